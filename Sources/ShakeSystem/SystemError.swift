@@ -1,0 +1,46 @@
+import CShakeLinux
+import Glibc
+
+/// A failed system call: what was being done, and the kernel's reason.
+package struct SystemError: Error, CustomStringConvertible, Equatable {
+    /// Completes the sentence "Cannot ...", as in "read /dev/input/event7".
+    package let action: String
+    package let code: Int32
+
+    package init(_ action: String, code: Int32 = errno) {
+        self.action = action
+        self.code = code
+    }
+
+    /// The kernel's words for the code, such as "permission denied".
+    package var reason: String {
+        let text = String(cString: strerror(code))
+        return text.prefix(1).lowercased() + text.dropFirst()
+    }
+
+    package var description: String { "Cannot \(action): \(reason)." }
+    package var wouldBlock: Bool { code == EAGAIN }
+}
+
+/// Makes a system call, again if a signal interrupts it, and throws if it returns -1.
+@discardableResult
+package func systemCall<Result: FixedWidthInteger & SignedInteger>(
+    _ action: @autoclosure () -> String, _ call: () -> Result
+) throws(SystemError) -> Result {
+    while true {
+        let result = call()
+        if result != -1 { return result }
+        let code = errno
+        if code != EINTR { throw SystemError(action(), code: code) }
+    }
+}
+
+/// Writes every byte to a blocking descriptor.
+package func writeAll(_ bytes: [UInt8], to descriptor: Int32, action: String) throws(SystemError) {
+    var written = 0
+    while written < bytes.count {
+        written += try systemCall(action) {
+            bytes.withUnsafeBytes { write(descriptor, $0.baseAddress?.advanced(by: written), $0.count - written) }
+        }
+    }
+}
