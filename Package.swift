@@ -7,7 +7,8 @@ func cLibrary(_ name: String, pkgConfig: String, apt: String) -> Target {
 
 let cTargets: [Target] = [
     .systemLibrary(name: "CShakeLinux"),
-    cLibrary("CShakeAvahi", pkgConfig: "avahi-client", apt: "libavahi-client-dev"),
+    // SwiftPM warns of a flag in Avahi's pkg-config file, so the module map links it instead.
+    .systemLibrary(name: "CShakeAvahi", providers: [.apt(["libavahi-client-dev"])]),
     cLibrary("CShakeEvdev", pkgConfig: "libevdev", apt: "libevdev-dev"),
     cLibrary("CShakeExif", pkgConfig: "libexif", apt: "libexif-dev"),
     cLibrary("CShakeHTTP", pkgConfig: "libmicrohttpd", apt: "libmicrohttpd-dev"),

@@ -1,0 +1,96 @@
+import FoundationEssentials
+import Glibc
+import ShakeMatch
+import ShakeSystem
+
+/// Options that stand in a file: `name = value` lines, for every command that has the option, or under a `[command]`
+/// heading for that one alone. The command line wins over a section, and a section over the lines above all sections.
+struct ConfigurationFile {
+    static let sizeLimit = 65_536
+    static let version = "1"
+
+    private let command: Command
+    private var section: Command?
+    private var general: [String: [String]] = [:]
+    private var specific: [String: [String]] = [:]
+
+    static func apply(to invocation: inout Invocation) throws(UsageError) {
+        let named = invocation.value(.configuration)
+        let path = named ?? baseFolder("XDG_CONFIG_HOME", otherwise: ".config") + "/shakematch/config"
+        guard named != nil || access(path, F_OK) == 0 else { return }
+        var file = ConfigurationFile(command: invocation.command)
+        let lines = try text(of: path).split(omittingEmptySubsequences: false, whereSeparator: \.isNewline)
+        for (index, line) in lines.enumerated() {
+            do {
+                try file.read(trimmed(line))
+            } catch {
+                throw UsageError("\(path), line \(index + 1): \(error)")
+            }
+        }
+        for source in [file.specific, file.general] { invocation.settings.merge(source) { first, _ in first } }
+    }
+
+    private static func text(of path: String) throws(UsageError) -> String {
+        guard let file = fopen(path, "re") else { throw UsageError(SystemError("read \(path)").description) }
+        defer { fclose(file) }
+        let bytes = [UInt8](unsafeUninitializedCapacity: sizeLimit + 1) { buffer, count in
+            count = Int(fread(buffer.baseAddress, 1, sizeLimit + 1, file))
+        }
+        guard ferror(file) == 0 else { throw UsageError(SystemError("read \(path)").description) }
+        guard bytes.count <= sizeLimit else { throw UsageError("\(path) is over the limit of \(sizeLimit) bytes.") }
+        let isUTF16 = bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF])
+        guard let text = String(bytes: bytes, encoding: isUTF16 ? .utf16 : .utf8), !text.utf8.contains(0) else {
+            throw UsageError("\(path) is not UTF-8 text. Save it as that.")
+        }
+        return String(text.unicodeScalars.drop { $0 == "\u{FEFF}" })
+    }
+
+    private mutating func read(_ line: String) throws(UsageError) {
+        guard !line.isEmpty, !line.hasPrefix("#") else { return }
+        if line.hasPrefix("["), line.hasSuffix("]") {
+            let (named, rest) = try Parser.command(
+                in: line.dropFirst().dropLast().split(separator: " ").map(String.init))
+            guard rest.isEmpty else { throw UsageError("\(line) names no command.") }
+            section = named
+            return
+        }
+        let name = String(trimmed(line.prefix { $0 != "=" }).lowercased().drop { $0 == "-" })
+        let given = line.firstIndex(of: "=").map { unquoted(trimmed(line[$0...].dropFirst())) }
+        if name == "version" {
+            guard given == Self.version else { throw UsageError("this program reads version \(Self.version) alone.") }
+            return
+        }
+        let option = try option(named: name)
+        guard given != nil || option.placeholder == nil || option.kind == .optionalPort else {
+            throw UsageError("write it as `\(name) = \(option.placeholder ?? "")`.")
+        }
+        let value = try Parser.checked(given ?? (option.placeholder == nil ? "true" : ""), for: option)
+        if section?.name == command.name {
+            specific[name, default: []].append(value)
+        } else if section == nil, command.allOptions.contains(where: { $0.name == name }) {
+            general[name, default: []].append(value)
+        }
+    }
+
+    private func option(named name: String) throws(UsageError) -> Option {
+        if let section { return try Parser.option(named: name, of: section) }
+        let known = command.allOptions + Command.all.flatMap(\.options)
+        if let option = known.first(where: { $0.name == name }) { return option }
+        let hint = suggestion(for: name, among: known.map(\.name)) ?? "Lines look like `room = attic`."
+        throw UsageError("there is no option '\(name)'. \(hint)")
+    }
+}
+
+private func trimmed(_ text: Substring) -> String {
+    var text = text.drop(while: \.isWhitespace)
+    while text.last?.isWhitespace == true { text.removeLast() }
+    return String(text)
+}
+
+/// Takes off quotes that enclose the whole value, and leaves those that belong to a shell command.
+private func unquoted(_ text: String) -> String {
+    let inner = text.dropFirst().dropLast()
+    guard text.count >= 2, let quote = text.first, "\"'".contains(quote), text.last == quote, !inner.contains(quote)
+    else { return text }
+    return String(inner)
+}
