@@ -1,0 +1,17 @@
+#!/bin/sh
+# Furnishes the fresh network and mount namespaces that it was started in, and holds them until its input closes.
+set -eu
+if [ "$(readlink /proc/self/ns/mnt)" = "$(readlink "/proc/$PPID/ns/mnt" 2>/dev/null)" ]; then
+    echo "Start this through unshare --net --mount." >&2
+    exit 2
+fi
+mount -t tmpfs tmpfs /run
+mkdir /run/dbus /run/avahi-daemon
+# avahi-daemon hands its folder to the user avahi, who has no id in a user namespace.
+sed -E 's/^avahi:x:[0-9]+:[0-9]+:/avahi:x:0:0:/' /etc/passwd >/run/passwd
+sed -E 's/^avahi:x:[0-9]+:/avahi:x:0:/' /etc/group >/run/group
+mount --bind /run/passwd /etc/passwd
+mount --bind /run/group /etc/group
+ip link set lo up
+echo ready
+exec cat
