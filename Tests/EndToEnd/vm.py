@@ -1,0 +1,36 @@
+"""Runs a script on a real kernel through Tests/Rigs/vm.sh."""
+
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness import unavailable
+
+RIG = Path(__file__).resolve().parents[1] / "Rigs" / "vm.sh"
+CANNOT_RUN = 77
+
+
+def run_in_vm(
+    script: str,
+    folder: Path,
+    modules: Iterable[str] = (),
+    programs: Iterable[object] = (),
+    files: Iterable[object] = (),
+    timeout: int = 900,
+) -> Path:
+    """Runs `script` in one boot and returns the folder that holds what it left in /out. Skips where no VM can run.
+
+    The lists are vm.sh's --module, --program and --file.
+    """
+    out = folder / "out"
+    (folder / "script").write_text(script)
+    command = [str(RIG), "--out", str(out), "--timeout", str(timeout)]
+    for option, values in [("--module", modules), ("--program", programs), ("--file", files)]:
+        for value in values:
+            command += [option, str(value)]
+    result = subprocess.run([*command, str(folder / "script")], capture_output=True, text=True, errors="replace")
+    if result.returncode == CANNOT_RUN:
+        unavailable(result.stderr.strip())
+    print(result.stdout, result.stderr)
+    assert result.returncode == 0, f"The VM's script ended with status {result.returncode}"
+    return out
