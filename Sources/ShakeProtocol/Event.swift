@@ -1,0 +1,59 @@
+import ShakeMotion
+import ShakeProfiles
+
+/// An open, authenticated link that carries ordered frames.
+package struct LinkInfo: Equatable, Sendable {
+    package var id: Int
+    /// The peer's run id.
+    package var peer: String
+    /// The fingerprint of the peer's key.
+    package var key: String
+    package var isDialer: Bool
+    /// 32 bytes from the TLS exporter, the same at both ends and on no other link.
+    package var secret: [UInt8]
+
+    package init(id: Int, peer: String, key: String, isDialer: Bool, secret: [UInt8]) {
+        self.id = id
+        self.peer = peer
+        self.key = key
+        self.isDialer = isDialer
+        self.secret = secret
+    }
+}
+
+/// Why a received profile was not stored. The peer is told this, and no more.
+package enum StoreFailure: String, Sendable {
+    case diskFull, other
+}
+
+extension Matcher {
+    /// Something that happened. All times are seconds on the one steady clock that `handle(_:at:)` is given.
+    package enum Event: Sendable {
+        case peerFound(String)
+        case peerLost(String)
+        /// `settled`: browsing has run long enough to trust the count. `complete`: every peer is found beforehand,
+        /// which is not so with a broker. Until told, the machine takes it as complete but not settled.
+        case census(settled: Bool, complete: Bool)
+        case heard(peer: String, bytes: [UInt8])
+        case dialFailed(peer: String)
+        case linkOpened(LinkInfo)
+        case received(link: Int, bytes: [UInt8])
+        case linkClosed(Int)
+
+        /// `pressed` is a shake asked for by a button or a command, which has no motion.
+        case shakeBegan(start: Double, pressed: Bool)
+        case shakeEnded
+        /// The answer to `Effect.readMotion`.
+        case motion([MotionSample])
+        case woke
+
+        /// The user's answer to the question about `peer`, or to the oldest open one.
+        case answered(accept: Bool, peer: String?)
+        /// What to give from now on; nil gives nothing.
+        case profileChanged(Profile?)
+        /// The fingerprints of all keys to refuse from now on.
+        case blockedChanged(Set<String>)
+        /// The answer to `Effect.store`; a nil failure means that the profile is durably on disk.
+        case storeFinished(request: Int, failure: StoreFailure?)
+    }
+}
