@@ -56,6 +56,21 @@ extension String {
         split(omittingEmptySubsequences: false, whereSeparator: \.isNewline).map { String($0).safeForTerminal }
     }
 
+    /// The text with one kind of line end, and no control characters or direction overrides but tabs and marks.
+    package var safeForFiles: String {
+        if isPrintableASCII { return self }
+        var (safe, previous) = ("", Unicode.Scalar(0 as UInt8))
+        for scalar in unicodeScalars {
+            defer { previous = scalar }
+            if Character(scalar).isNewline {
+                if scalar != "\n" || previous != "\r" { safe += "\n" }
+            } else if !scalar.isSteering || "\t\u{061C}\u{200E}\u{200F}".unicodeScalars.contains(scalar) {
+                safe.unicodeScalars.append(scalar)
+            }
+        }
+        return safe
+    }
+
     /// How many columns of a terminal the text takes.
     package var displayWidth: Int {
         isPrintableASCII ? utf8.count : reduce(0) { $0 + $1.columns }
@@ -70,6 +85,11 @@ extension String {
             return used <= width
         }
         return kept + "…"
+    }
+
+    /// The text with spaces after it to fill this many columns.
+    package func padded(toWidth width: Int) -> String {
+        self + String(repeating: " ", count: max(width - displayWidth, 0))
     }
 
     /// The text without white space at either end.

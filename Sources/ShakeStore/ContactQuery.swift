@@ -54,8 +54,8 @@ extension ContactStore {
         return try database.withLock { try $0.integer("SELECT count(*) FROM contacts \(filter)", values) ?? 0 }
     }
 
-    package func contact(_ id: Int) throws -> Contact? {
-        try database.withLock { try $0.contact(id) }
+    package func contact(_ id: Int, withPicture: Bool = true) throws -> Contact? {
+        try database.withLock { try $0.contact(id, withPicture: withPicture) }
     }
 
     /// When a contact was met, newest first.
@@ -68,9 +68,9 @@ extension ContactStore {
 }
 
 extension Database {
-    func contact(_ id: Int) throws -> Contact? {
+    func contact(_ id: Int, withPicture: Bool = true) throws -> Contact? {
         var found: Contact?
-        try contacts("WHERE id = ?", [.integer(id)], withPictures: true) { found = $0 }
+        try contacts("WHERE id = ?", [.integer(id)], withPictures: withPicture) { found = $0 }
         return found
     }
 
