@@ -1,0 +1,165 @@
+import ShakeMotion
+
+/// Samples in seconds, g and radians a second, on the file's own clock and in the file's order.
+protocol SampleDecoder {
+    var fractionRead: Double? { get }
+    mutating func next() throws(RecordingProblem) -> MotionSample?
+}
+
+/// Tells a file's format from its content, and sets up the decoder for it.
+struct Formats {
+    private static let mostEntriesTried = 20
+
+    let options: RecordingOptions
+    let warnings: Warnings
+    /// The file in an archive that is being read.
+    private(set) var entry: String?
+
+    mutating func open(_ stored: StoredBytes, named name: String) throws(RecordingProblem) -> any SampleDecoder {
+        let stream = stored.stream()
+        if ZipArchive.recognizes(try stream.head()) {
+            return try open(ZipArchive(stored.isPipe ? StoredBytes(copying: stream) : stored))
+        }
+        let text = try stream.decodedText()
+        let source = try mixesSensors(text) && stored.isPipe ? StoredBytes(copying: text) : stored
+        let reopen = { () throws(RecordingProblem) in try source.stream().decodedText() }
+        return try open(source === stored ? text : reopen(), named: SensorName(path: name), reopen: reopen)
+    }
+
+    private func mixesSensors(_ text: ByteStream) throws(RecordingProblem) -> Bool {
+        let head = try text.head()
+        return JSONRecords.recognizes(head) && JSONRows.mayMixSensors(head)
+    }
+
+    private func open(
+        _ text: ByteStream, named name: SensorName, reopen: () throws(RecordingProblem) -> ByteStream
+    ) throws(RecordingProblem) -> any SampleDecoder {
+        if try mixesSensors(text) { return try openMixed(JSONRows.sensors(in: text), reopen: reopen) }
+        let request = request(for: name)
+        if JSONRecords.recognizes(try text.head()) {
+            return try ScaledTable(JSONRows(text, request: request), request: request)
+        }
+        if EvdevLog.recognizes(try text.head()) {
+            if options != RecordingOptions() {
+                warnings.add("An event log has no use for --unit, --rate or --columns.")
+            }
+            return try EvdevLog(text, warnings: warnings)
+        }
+        let rows = try DelimitedRows(text, request: request)
+        // Sensor Logger heads every sensor's file alike, so only the name tells them apart.
+        if let other = name.otherSensor, options.columns == nil, options.unit == nil,
+            let x = rows.plan.columns[ColumnPlan.Slot.vector], rows.plan.names[x].lowercased() == "x"
+        {
+            throw .otherSensor(other)
+        }
+        return try ScaledTable(rows, request: request)
+    }
+
+    private func openMixed(
+        _ sensors: [[UInt8]], reopen: () throws(RecordingProblem) -> ByteStream
+    ) throws(RecordingProblem) -> any SampleDecoder {
+        func table(_ sensor: [UInt8]?, _ request: TableRequest) throws(RecordingProblem) -> any SampleDecoder {
+            var request = request
+            request.units = request.units ?? (sensor.map(SensorName.init)?.isSensorLoggers == true ? Self.siUnits : nil)
+            return try ScaledTable(JSONRows(reopen(), sensor: sensor, request: request), request: request)
+        }
+        guard let best = sensors.min(by: { SensorName($0).rank < SensorName($1).rank }), SensorName(best).isAcceleration
+        else {
+            if let other = sensors.compactMap({ SensorName($0).otherSensor }).first { throw .otherSensor(other) }
+            return try table(nil, request(for: SensorName([])))
+        }
+        let acceleration = try table(best, request(for: SensorName(best)))
+        guard let gyroscope = sensors.first(where: { SensorName($0).isGyroscope }) else { return acceleration }
+        return joining(acceleration) { request throws(RecordingProblem) in try table(gyroscope, request) }
+    }
+
+    private mutating func open(_ archive: ZipArchive) throws(RecordingProblem) -> any SampleDecoder {
+        let all = try archive.entries()
+        if all.contains(where: { $0.path == "xl/workbook.xml" }) { throw .unsupported("an Excel workbook") }
+        let files = all.map { (entry: $0, name: SensorName(path: $0.path)) }.filter(\.name.mayHoldSamples)
+        let candidates = files.filter { $0.name.otherSensor == nil }.sorted { $0.name.rank < $1.name.rank }
+        var firstFailure: (entry: String, problem: RecordingProblem)?
+        for (file, name) in candidates.prefix(Self.mostEntriesTried) {
+            entry = file.path
+            let reopen = { () throws(RecordingProblem) in try archive.stream(file).decodedText() }
+            let acceleration: any SampleDecoder
+            do {
+                acceleration = try open(reopen(), named: name, reopen: reopen)
+            } catch {
+                // A sensor that the phone lacks leaves an empty file, and other sensors' files have other columns.
+                switch error {
+                case .empty, .noSamples, .noHeader, .noAcceleration, .noSuchColumns, .nothingInJSON, .unsupported:
+                    if name.isAcceleration { firstFailure = firstFailure ?? (file.path, error) }
+                    continue
+                default: throw error
+                }
+            }
+            if candidates.count(where: { $0.name.rank == name.rank }) > 1 {
+                warnings.add("The archive may hold several recordings. Only \(file.path.excerpt) is read.")
+            }
+            guard let gyroscope = files.first(where: { $0.name.isGyroscope && $0.name.folder == name.folder }) else {
+                return acceleration
+            }
+            return joining(acceleration) { request throws(RecordingProblem) in
+                let rows = try DelimitedRows(archive.stream(gyroscope.entry).decodedText(), request: request)
+                return try ScaledTable(rows, request: request)
+            }
+        }
+        entry = firstFailure?.entry
+        throw firstFailure?.problem ?? .nothingInArchive
+    }
+
+    private static let siUnits: [Quantity: Unit] = [
+        .acceleration: .acceleration(.metresPerSecondSquared), .rotation: .radiansPerSecond,
+    ]
+
+    private func request(for name: SensorName) -> TableRequest {
+        // Sensor Logger's uncalibrated readings are in g on iOS and in m/s² on Android. Gravity will tell.
+        TableRequest(options: options, units: name.isUncalibrated ? [:] : nil, warnings: warnings)
+    }
+
+    /// Adds a gyroscope that has a table of its own. Shakes can be found without it, so its faults only warn.
+    private func joining(
+        _ acceleration: any SampleDecoder, gyroscope: (TableRequest) throws(RecordingProblem) -> any SampleDecoder
+    ) -> any SampleDecoder {
+        // With times of the user's choosing, the two tables may no longer share a clock.
+        guard options.rate == nil, options.columns == nil else { return acceleration }
+        do {
+            let rotation = try gyroscope(TableRequest(options: .init(), quantity: .rotation, warnings: Warnings()))
+            return JoinedTables(acceleration: acceleration, rotation: rotation, warnings: warnings)
+        } catch {
+            if error != .empty, error != .noSamples { warnings.add("The gyroscope is left out: \(error)") }
+            return acceleration
+        }
+    }
+}
+
+/// Gives each acceleration the latest rotation rate from another table on the same clock.
+private struct JoinedTables: SampleDecoder {
+    /// A rate older than this many seconds no longer holds.
+    private static let longestHold = 0.5
+
+    var acceleration: any SampleDecoder
+    var rotation: (any SampleDecoder)?
+    let warnings: Warnings
+    var latest: MotionSample?
+    var upcoming: MotionSample?
+
+    var fractionRead: Double? { acceleration.fractionRead }
+
+    mutating func next() throws(RecordingProblem) -> MotionSample? {
+        guard var sample = try acceleration.next() else { return nil }
+        while rotation != nil, upcoming?.time ?? -.infinity <= sample.time {
+            latest = upcoming
+            do {
+                upcoming = try rotation?.next()
+            } catch {
+                warnings.add("The rest of the gyroscope is left out: \(error)")
+                upcoming = nil
+            }
+            if upcoming == nil { rotation = nil }
+        }
+        if let latest, abs(sample.time - latest.time) < Self.longestHold { sample.rotationRate = latest.acceleration }
+        return sample
+    }
+}

@@ -1,0 +1,39 @@
+/// What the name of a file, or of a sensor in JSON, says about the readings in it.
+struct SensorName {
+    /// Sensor Logger's names for acceleration, best first.
+    private static let sensorLoggers = ["totalacceleration", "accelerometer"]
+    /// Then those of phyphox.
+    private static let preferred = sensorLoggers + ["rawdata", "linearacceleration", "linearaccelerometer"]
+    private static let extensions = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "log", "events", "evemu"]
+
+    private let key: String
+    let folder: [Substring]
+    /// It is text, and not among an archive's notes about itself.
+    let mayHoldSamples: Bool
+
+    init(path: String) {
+        let parts = path.split(separator: "/")
+        let pieces = parts.last?.split(separator: ".", omittingEmptySubsequences: false) ?? []
+        key = ColumnName.key(pieces.dropLast(pieces.count > 1 ? 1 : 0).joined())
+        folder = parts.dropLast()
+        mayHoldSamples =
+            Self.extensions.contains(pieces.last?.lowercased() ?? "") && pieces.first != "" && key != "metadata"
+            && folder.last != "meta" && folder.first != "__MACOSX"
+    }
+
+    init(_ sensor: [UInt8]) {
+        self.init(path: String(decoding: sensor, as: UTF8.self))
+    }
+
+    var isAcceleration: Bool { key.contains("acc") || key == "rawdata" || key == "wristmotion" }
+    var isUncalibrated: Bool { key.contains("uncalibrated") }
+    var isGyroscope: Bool { key.contains("gyro") && !isUncalibrated && !isAcceleration }
+    var isSensorLoggers: Bool { Self.sensorLoggers.contains(key) || key == "gyroscope" }
+
+    var otherSensor: String? {
+        isAcceleration ? nil : ColumnNames.otherSensors.first { key.hasPrefix($0) || key.hasSuffix($0) }
+    }
+
+    /// Lower is better.
+    var rank: Int { Self.preferred.firstIndex(of: key) ?? Self.preferred.count + (isAcceleration ? 0 : 1) }
+}

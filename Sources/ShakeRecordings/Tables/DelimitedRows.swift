@@ -1,0 +1,141 @@
+/// Goes through the cells of one line.
+struct CellSplitter {
+    private let line: Bytes
+    /// A space stands for any run of white space.
+    private let delimiter: UInt8
+    private var position = 0
+
+    init(_ line: Bytes, delimiter: UInt8) {
+        self.line = delimiter == .space ? line.trimmed : line
+        self.delimiter = delimiter
+    }
+
+    /// The next cell, without its quotes and the blanks around it.
+    @inline(__always)
+    mutating func next() -> Bytes? {
+        guard position <= line.count, let bytes = line.baseAddress else { return nil }
+        let count = line.count
+        var index = position
+        while index < count, bytes[index] == .space || (delimiter == .space && bytes[index] == .tab) { index &+= 1 }
+        let start = index
+        var quoted: Bytes?
+        if index < count, bytes[index] == .quote {
+            // A doubled quote closes and opens again.
+            var isOpen = false
+            while index < count, isOpen || bytes[index] == .quote {
+                if bytes[index] == .quote { isOpen.toggle() }
+                index &+= 1
+            }
+            quoted = line.part(start + 1, isOpen ? index : index - 1)
+        }
+        let afterQuotes = index
+        if delimiter == .space {
+            while index < count, !bytes[index].isBlank { index &+= 1 }
+        } else {
+            while index < count, bytes[index] != delimiter { index &+= 1 }
+        }
+        position = index &+ 1
+        if let quoted, line.part(afterQuotes, index).trimmed.isEmpty { return quoted.trimmed }
+        return line.part(start, index).trimmed
+    }
+
+    static func cells(in line: Bytes, delimiter: UInt8) -> [Bytes] {
+        var splitter = CellSplitter(line, delimiter: delimiter)
+        var cells: [Bytes] = []
+        while let cell = splitter.next() { cells.append(cell) }
+        return cells
+    }
+}
+
+/// The rows of a CSV file, or of one with another delimiter.
+struct DelimitedRows: RowSource {
+    let plan: ColumnPlan
+    private let stream: ByteStream
+    private let warnings: Warnings
+    private let delimiter: UInt8
+    private let slots: [Int]
+    /// How the first row looked, to tell a damaged one by.
+    private var firstRow: (width: Int, endsInExponent: Bool)?
+    private var current = Bytes.none
+    private var isShort = false
+
+    init(_ stream: ByteStream, request: TableRequest) throws(RecordingProblem) {
+        let header = try DelimitedHeader.find(in: stream, request: request)
+        self.stream = stream
+        warnings = request.warnings
+        plan = header.plan
+        delimiter = header.delimiter
+        slots = plan.slots
+    }
+
+    var line: Int { stream.lineNumber }
+    var hasNumberedColumns: Bool { true }
+    var fractionRead: Double? { stream.fractionRead }
+
+    mutating func read(into row: inout Row) throws(RecordingProblem) -> Bool {
+        while let line = try stream.nextLine() {
+            if !(line.first ?? 0).isDigit, line.isFillerLine { continue }
+            var splitter = CellSplitter(line, delimiter: delimiter)
+            // The number of cells up to the last one that isn't empty.
+            var (column, width, last) = (0, 0, Bytes.none)
+            while let cell = splitter.next() {
+                if column < slots.count, slots[column] >= 0 { row[slots[column]] = cell }
+                column &+= 1
+                if !cell.isEmpty { (width, last) = (column, cell) }
+            }
+            while column < slots.count {
+                if slots[column] >= 0 { row[slots[column]] = .none }
+                column += 1
+            }
+            current = line
+            isShort = width < slots.count
+            if let firstRow, width <= firstRow.width, stream.lineWasTerminated { return true }
+            return try checkUnusualRow(width: width, last: last)
+        }
+        return false
+    }
+
+    /// False if it is the last row, and cut off.
+    private mutating func checkUnusualRow(width: Int, last: Bytes) throws(RecordingProblem) -> Bool {
+        let endsInExponent = last.number != nil && last.contains { ($0 | 0x20).is("e") }
+        let first = firstRow ?? (width, endsInExponent)
+        firstRow = first
+        // Decimal commas in a comma-separated row would shift every cell, and add at least three.
+        let expected = plan.names.count
+        if width > expected, width > first.width || width >= expected + 3, last.number != nil {
+            throw .tooManyCells(line: line, found: width, expected: expected)
+        }
+        // What is left of 9.6E-3 may still be a number, but a thousand times too large.
+        let isCutOff = width <= slots.count && (width < first.width || (first.endsInExponent && !endsInExponent))
+        if stream.lineWasTerminated || !isCutOff { return true }
+        warnings.addCutOff(line: line)
+        return false
+    }
+
+    mutating func excusesRow() throws(RecordingProblem) -> Bool {
+        // Files that were joined end to end repeat their header.
+        let cells = CellSplitter.cells(in: current, delimiter: delimiter)
+        if let x = plan.columns[ColumnPlan.Slot.vector], x < cells.count, cells[x].text == plan.names[x] { return true }
+        let number = line
+        guard !stream.lineWasTerminated || isShort, try stream.skipToEndIfBlank() else { return false }
+        warnings.addCutOff(line: number)
+        return true
+    }
+}
+
+extension Bytes {
+    var isComment: Bool {
+        var scanner = ByteScanner(trimmed)
+        _ = scanner.skip("\"")
+        return scanner.skip("#") || scanner.skip("//") || scanner.skip("%")
+    }
+
+    /// Nothing but blanks, delimiters and ruling, or the padding that some programs leave at the end.
+    var isEmptyLine: Bool {
+        allSatisfy {
+            $0 <= .space || $0 == .quote || $0.is(",") || $0.is(";") || $0.is("|") || $0.is("-") || $0.is("=")
+        }
+    }
+
+    fileprivate var isFillerLine: Bool { isEmptyLine || isComment }
+}

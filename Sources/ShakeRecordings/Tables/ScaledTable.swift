@@ -1,0 +1,58 @@
+import ShakeMotion
+
+/// A table's samples in seconds, g and radians a second. Units that the table doesn't name come from its first rows.
+struct ScaledTable<Rows: RowSource>: SampleDecoder {
+    private static var lookAhead: Int { 8192 }
+
+    private var decoder: TableDecoder<Rows>
+    private var firstSamples: ArraySlice<MotionSample> = []
+    private let timeScale: Double
+    private let vectorScale: Double
+    private let rotationScale: Double?
+
+    init(_ rows: Rows, request: TableRequest) throws(RecordingProblem) {
+        let (plan, options, warnings) = (rows.plan, request.options, request.warnings)
+        guard plan.hasTime || options.rate != nil else { throw .needsRate }
+        plan.warnings.forEach(warnings.add)
+        decoder = TableDecoder(rows, warnings: warnings)
+        var samples: [MotionSample] = []
+        while samples.count < Self.lookAhead, let sample = try decoder.next() { samples.append(sample) }
+        guard !samples.isEmpty else { throw .noSamples }
+        let evidence = UnitEvidence(samples: samples, warnings: warnings)
+
+        if let rate = options.rate {
+            timeScale = 1 / rate
+        } else {
+            timeScale = try evidence.timeUnit(named: decoder.hasClockTimes ? .seconds : plan.timeUnit).scale
+        }
+        if let unit = options.unit {
+            if case .acceleration(let named) = plan.vectorUnit, named != unit {
+                warnings.add("The file's unit seems to be \(named.rawValue), but --unit says \(unit.rawValue).")
+            }
+            vectorScale = unit.inG
+        } else if let unit = plan.vectorUnit {
+            vectorScale = unit.scale
+        } else {
+            guard request.quantity == .acceleration, let unit = evidence.accelerationUnit(timeScale: timeScale) else {
+                throw .needsUnit
+            }
+            vectorScale = unit.inG
+        }
+        rotationScale = (plan.rotationUnit ?? evidence.rotationUnit())?.scale
+
+        // Apps write zeros until the sensor's first reading, and Sensor Logger dates them to the phone's last start.
+        let real = samples.firstIndex { $0.acceleration != .zero } ?? 0
+        let afterPause = (0..<real).last { abs(samples[$0 + 1].time - samples[$0].time) * timeScale > 1 }
+        firstSamples = samples[(afterPause.map { $0 + 1 } ?? 0)...]
+    }
+
+    var fractionRead: Double? { decoder.rows.fractionRead }
+
+    mutating func next() throws(RecordingProblem) -> MotionSample? {
+        guard var sample = firstSamples.isEmpty ? try decoder.next() : firstSamples.popFirst() else { return nil }
+        sample.time *= timeScale
+        sample.acceleration *= vectorScale
+        if let rate = sample.rotationRate { sample.rotationRate = rotationScale.map { rate * $0 } }
+        return sample
+    }
+}

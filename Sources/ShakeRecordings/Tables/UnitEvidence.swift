@@ -1,0 +1,73 @@
+import ShakeMotion
+
+/// Works out units from a table's first samples, where the numbers leave no real doubt, and says so.
+struct UnitEvidence {
+    let samples: [MotionSample]
+    let warnings: Warnings
+
+    /// Also checks that the times can be used at all.
+    func timeUnit(named: Unit?) throws(RecordingProblem) -> Unit {
+        let steps = zip(samples.dropFirst(), samples).map { $0.time - $1.time }
+        let forward = steps.filter { $0 > 0 }
+        if steps.count(where: { $0 < 0 }) > max(2, forward.count / 2) { throw .timeRunsBackwards }
+        if forward.isEmpty, steps.count > 8 { throw .timeStandsStill }
+        if let named { return named }
+
+        // Rows that share a time share its step.
+        let step = (forward.median ?? 0) * Double(forward.count) / Double(max(1, steps.count))
+        let last = samples.last?.time ?? 0
+        let units: [(unit: Unit, name: String)] = [
+            (.seconds, "seconds"), (.milliseconds, "milliseconds"), (.microseconds, "microseconds"),
+            (.nanoseconds, "nanoseconds"),
+        ]
+        let epoch = units.first { (9e8...4e9).contains(last * $0.unit.scale) }
+        if let epoch, step == 0 || (2e-4...5).contains(step * epoch.unit.scale) { return epoch.unit }
+        // 0, 1, 2... may be seconds, milliseconds or a mere count.
+        if steps.count > 1, steps.allSatisfy({ $0 == 1 }) { throw .needsRate }
+        // Motion is recorded at 2 to 2,000 Hz, a span that only one of the units can give.
+        guard let match = units.first(where: { step * $0.unit.scale < 0.5 }) else { throw .needsRate }
+        if match.unit != .seconds {
+            warnings.add("Its times name no unit, and are read as \(match.name). If that is wrong, give --rate HZ.")
+        }
+        return match.unit
+    }
+
+    /// The unit in which the steady part of the acceleration is 1 g. A recording without gravity has none.
+    func accelerationUnit(timeScale: Double) -> AccelerationUnit? {
+        let step = zip(samples.dropFirst(), samples).map { ($0.time - $1.time) * timeScale }.filter { $0 > 0 }.median
+        let length = min(samples.count, Int(min(500, max(8, 0.5 / (step ?? 1)))))
+        let stretches = stride(from: 0, through: samples.count - length, by: length).map { start in
+            let readings = samples[start..<start + length].map(\.acceleration)
+            let mean = readings.reduce(.zero, +) / Double(length)
+            return (steady: mean.length, unsteady: readings.reduce(0) { $0 + ($1 - mean).length } / Double(length))
+        }
+        let still = stretches.filter { $0.unsteady < 0.1 * $0.steady }.map(\.steady)
+        let steady = stretches.map(\.steady).median ?? 0
+        let strength = samples.map(\.acceleration.length).median ?? 0
+        let unit = AccelerationUnit.allCases.first { unit in
+            let restsAtOneG = still.count * 10 >= stretches.count && abs((still.median ?? 0) * unit.inG - 1) < 0.15
+            return restsAtOneG
+                ? steady * unit.inG > 0.6 : abs(steady * unit.inG - 1) < 0.25 && abs(strength * unit.inG - 1) < 0.25
+        }
+        if let unit {
+            warnings.add("It names no unit; gravity shows it to be \(unit.rawValue). If that is wrong, give --unit.")
+        }
+        return unit
+    }
+
+    /// Nil if there is no gyroscope, or if it turned too little to tell.
+    func rotationUnit() -> Unit? {
+        guard let fastest = samples.compactMap({ $0.rotationRate?.length }).max() else { return nil }
+        // Gyroscopes end at 2,000 degrees, or 35 radians, a second on each axis.
+        if fastest > 61 {
+            warnings.add("Its gyroscope names no unit, and is read as degrees a second.")
+            return .degreesPerSecond
+        }
+        warnings.add("Its gyroscope names no unit, so twists are not sought. Add (rad/s) or (deg/s) to its columns.")
+        return nil
+    }
+}
+
+extension [Double] {
+    fileprivate var median: Double? { isEmpty ? nil : sorted()[count / 2] }
+}
