@@ -1,2 +1,28 @@
 #pragma once
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/sha.h>
 #include <openssl/ssl.h>
+#include <openssl/x509.h>
+
+// Macros and variadic functions, which Swift can't import.
+static inline EVP_PKEY *shake_make_p256_key(void) { return EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256"); }
+
+static inline long shake_bio_contents(BIO *bio, char **start) { return BIO_get_mem_data(bio, start); }
+
+static inline void shake_bio_empty(BIO *bio) { (void)BIO_reset(bio); }
+
+static inline int shake_error_reason(unsigned long error) { return ERR_GET_REASON(error); }
+
+// TLS 1.3 alone, signed with P-256, and with nothing kept from one connection for the next.
+static inline int shake_restrict_tls(SSL_CTX *context) {
+    SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
+    SSL_CTX_clear_options(context, SSL_OP_ENABLE_MIDDLEBOX_COMPAT);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
+    SSL_CTX_set_max_cert_list(context, 4096);
+    return SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) && SSL_CTX_set_num_tickets(context, 0) &&
+           SSL_CTX_set1_sigalgs_list(context, "ecdsa_secp256r1_sha256") &&
+           SSL_CTX_set1_groups_list(context, "X25519:P-256") &&
+           SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256");
+}

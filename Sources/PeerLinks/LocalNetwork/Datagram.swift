@@ -1,0 +1,61 @@
+/// What devices on a local network say to each other outside a link. None of it is authenticated.
+struct Datagram: Equatable {
+    enum Kind: UInt8 {
+        /// Asks for a `welcome`.
+        case hello = 1
+        /// Echoes a hello's token, and asks for `thanks`.
+        case welcome = 2
+        /// Echoes a welcome's token.
+        case thanks = 3
+        case goodbye = 4
+        case hint = 5
+    }
+
+    struct Flags: OptionSet {
+        let rawValue: UInt8
+
+        /// The sender would like to know whether its TCP port can be reached.
+        static let checkMyPort = Flags(rawValue: 1)
+        static let yourPortIsOpen = Flags(rawValue: 2)
+        static let yourPortIsClosed = Flags(rawValue: 4)
+    }
+
+    static let version: UInt8 = 1
+    static let sizeLimit = headerSize + Switchboard.hintLimit
+    private static let magic = Array("PLNK".utf8)
+    private static let headerSize = 40
+
+    var kind: Kind
+    var flags: Flags = []
+    var scope: UInt64
+    var sender: RunID
+    /// For the recipient to echo, which shows that it really is at its address.
+    var token: UInt64 = 0
+    var echo: UInt64 = 0
+    var payload: [UInt8] = []
+
+    var bytes: [UInt8] {
+        var bytes = Self.magic + [Self.version, kind.rawValue, flags.rawValue, 0]
+        for number in [scope, sender.number, token, echo] { bytes += number.bigEndianBytes }
+        return bytes + payload
+    }
+
+    /// Stands for a room on the wire, so that its name is not shown to everyone who listens.
+    static func digest(serviceType: String, scope: String) -> UInt64 {
+        UInt64(bigEndian: sha256(Array(serviceType.utf8) + [0] + scope.utf8), at: 0)
+    }
+}
+
+extension Datagram {
+    /// Nil for anything else, including other versions and unknown kinds.
+    init?(_ bytes: [UInt8]) {
+        guard (Self.headerSize...Self.sizeLimit).contains(bytes.count), bytes.starts(with: Self.magic),
+            bytes[4] == Self.version, let kind = Kind(rawValue: bytes[5]),
+            let sender = RunID(number: UInt64(bigEndian: bytes, at: 16))
+        else { return nil }
+        self.init(
+            kind: kind, flags: Flags(rawValue: bytes[6]), scope: UInt64(bigEndian: bytes, at: 8), sender: sender,
+            token: UInt64(bigEndian: bytes, at: 24), echo: UInt64(bigEndian: bytes, at: 32),
+            payload: Array(bytes[Self.headerSize...]))
+    }
+}

@@ -1,0 +1,75 @@
+/// What a device knows about the network around it, for `peers` and `doctor`.
+package struct NetworkReport: Codable, Sendable, Equatable {
+    /// The outcome of opening a TCP connection.
+    package enum PortCheck: String, Codable, Sendable {
+        case untested
+        case open
+        /// No answer at all, which is how a firewall usually refuses.
+        case dropped
+        /// The host answered that nothing listens there.
+        case refused
+        /// The host doesn't answer on its link, or something says that it is off limits.
+        case hostUnreachable
+        /// This machine has no route to the address.
+        case noRoute
+
+        package var hasFailed: Bool { self != .untested && self != .open }
+    }
+
+    package struct Peer: Codable, Sendable, Equatable {
+        package var id: RunID
+        /// How it is known: "lan" or "broker".
+        package var ways: [String]
+        /// Those that answer come first.
+        package var addresses: [String] = []
+        /// Whether it answers greetings. If not, it is only advertised.
+        package var answers = true
+        /// Whether we can connect to it.
+        package var outbound = PortCheck.untested
+        /// Whether it can connect to us, by its own account.
+        package var inbound = PortCheck.untested
+
+        package init(id: RunID, way: String) {
+            self.id = id
+            ways = [way]
+        }
+
+        /// An exchange needs hints to pass, and a connection in one direction.
+        package var isReachable: Bool { ways != ["lan"] || answers && !(outbound.hasFailed && inbound.hasFailed) }
+    }
+
+    /// An address given by hand at which no device answers.
+    package struct SilentAddress: Codable, Sendable, Equatable {
+        package var address: String
+        /// False if it is a host name that can't be looked up.
+        package var isResolved: Bool
+        package var outbound: PortCheck
+    }
+
+    package var id: RunID
+    /// Where this device listens on the local network.
+    package var address: String?
+    /// Nil if discovery is switched off.
+    package var avahi: AvahiState?
+    package var interfaces: [NetworkInterface] = []
+    package var peers: [Peer] = []
+    package var silentAddresses: [SilentAddress] = []
+    /// Devices that are advertised in other rooms.
+    package var peersElsewhere = 0
+    /// Devices that are advertised with a version of the wire format that this one doesn't speak.
+    package var peersOfOtherVersions = 0
+    /// False if there may be peers that the list can't show, as with a broker.
+    package var isComplete = true
+
+    package init(id: RunID) {
+        self.id = id
+    }
+
+    /// Lists a peer, once however many ways know it.
+    package mutating func add(_ peer: Peer) {
+        guard let index = peers.firstIndex(where: { $0.id == peer.id }) else { return peers.append(peer) }
+        let ways = peers[index].ways + peer.ways
+        if peers[index].addresses.isEmpty { peers[index] = peer }
+        peers[index].ways = ways
+    }
+}
