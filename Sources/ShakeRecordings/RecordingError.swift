@@ -115,7 +115,7 @@ extension String {
     var excerpt: String { unicodeScalars.count > 60 ? printable(first: 60) + "..." : printable(first: 60) }
 
     func printable(first count: Int) -> String {
-        let hidden: [Unicode.GeneralCategory] = [.control, .format, .lineSeparator, .paragraphSeparator]
+        let hidden: [Unicode.GeneralCategory] = [.control, .format, .lineSeparator, .paragraphSeparator, .unassigned]
         let scalars = unicodeScalars.prefix(count).map { hidden.contains($0.properties.generalCategory) ? "?" : $0 }
         return String(UnicodeScalarView(scalars))
     }
