@@ -1,0 +1,125 @@
+import FoundationEssentials
+import ShakeProfiles
+
+/// A message that breaks the protocol. The text completes a sentence that begins "The peer".
+package struct WireError: Error, Equatable, CustomStringConvertible {
+    package let description: String
+
+    init(_ description: String) {
+        self.description = description
+    }
+}
+
+/// What hints and frames share: JSON, a version, and limits.
+package enum Wire {
+    package static let version = 1
+    package static let hintBytes = 1000
+    /// For any frame but a profile.
+    package static let smallFrameBytes = 16 * 1024
+    package static let frameBytes = ProfileLimits.jsonBytes + 1024
+    package static let nesting = 16
+    /// On one link, counted from this device's latest shake.
+    package static let framesPerShake = 64
+
+    enum Key: CodingKey {
+        case v, type, requires, shake, to, age, duration, mode, pressed
+        case room, confirm, pledge, hash, lag, motion, salt, nonce, profile, reason
+    }
+
+    static func encode(_ message: some Encodable) -> [UInt8] {
+        // Only a number that isn't finite can fail to encode, and the matcher lets none in.
+        (try? [UInt8](JSONEncoder.profiles.encode(message))) ?? []
+    }
+
+    static func decode<Message: Decodable>(_ bytes: [UInt8], limit: Int) throws(WireError) -> Message {
+        guard bytes.count <= limit else {
+            throw WireError("sent a message of \(bytes.count) bytes, where \(limit) are allowed")
+        }
+        guard depth(of: bytes) <= nesting else { throw WireError("sent JSON nested more than \(nesting) deep") }
+        do {
+            return try JSONDecoder().decode(Message.self, from: Data(bytes))
+        } catch let error as WireError {
+            throw error
+        } catch DecodingError.keyNotFound(let key, _) {
+            throw WireError("sent a message without \"\(key.stringValue)\"")
+        } catch DecodingError.typeMismatch(_, let place), DecodingError.valueNotFound(_, let place),
+            DecodingError.dataCorrupted(let place)
+        {
+            guard let key = place.codingPath.first else { throw WireError("sent something that isn't a JSON object") }
+            throw WireError("sent a message with a bad \"\(key.stringValue)\"")
+        } catch {
+            throw WireError("sent something that isn't a JSON object")
+        }
+    }
+
+    /// Counted before parsing, since the parser recurses.
+    private static func depth(of bytes: [UInt8]) -> Int {
+        var (depth, deepest, index, inString) = (0, 0, 0, false)
+        while index < bytes.count, deepest <= nesting {
+            let byte = bytes[index]
+            if byte == 0x22 {
+                inString.toggle()
+            } else if inString {
+                if byte == 0x5C { index += 1 }
+            } else if byte == 0x5B || byte == 0x7B {
+                depth += 1
+                deepest = max(deepest, depth)
+            } else if byte == 0x5D || byte == 0x7D {
+                depth -= 1
+            } else if byte == 0 {
+                // The parser would take this for UTF-16, in which the count above means nothing.
+                return .max
+            }
+            index += 1
+        }
+        return deepest
+    }
+}
+
+extension KeyedDecodingContainer<Wire.Key> {
+    /// Throws unless the message is of our version and asks for no feature; this version has none to offer.
+    func checkVersion() throws {
+        let version = try decode(Int.self, forKey: .v)
+        guard version == Wire.version else {
+            throw WireError("speaks version \(version) of the protocol, and this program version \(Wire.version)")
+        }
+        if let feature = try decodeIfPresent([String].self, forKey: .requires)?.first {
+            let name = String(feature.unicodeScalars.prefix(40)).safeForTerminal
+            throw WireError("requires \"\(name)\", which this version lacks")
+        }
+    }
+
+    func shakeID(_ key: Key) throws -> String {
+        let id = try decode(String.self, forKey: key)
+        let isPlain = id.utf8.allSatisfy { (0x30...0x39).contains($0) || (0x61...0x7A).contains($0) }
+        guard isPlain, (1...32).contains(id.utf8.count) else { throw bad(key) }
+        return id
+    }
+
+    func seconds(_ key: Key, in range: ClosedRange<Double> = 0...86400) throws -> Double {
+        let seconds = try decode(Double.self, forKey: key)
+        guard range.contains(seconds) else { throw bad(key) }
+        return seconds
+    }
+
+    /// A hash, a salt or a nonce.
+    func token(_ key: Key) throws -> [UInt8] {
+        let data = try decode(Data.self, forKey: key)
+        guard data.count == Commitments.tokenBytes else { throw bad(key) }
+        return [UInt8](data)
+    }
+
+    func flag(_ key: Key) throws -> Bool {
+        try decodeIfPresent(Bool.self, forKey: key) ?? false
+    }
+
+    private func bad(_ key: Key) -> WireError {
+        WireError("sent a message with a bad \"\(key.stringValue)\"")
+    }
+}
+
+extension KeyedEncodingContainer<Wire.Key> {
+    mutating func encode(seconds: Double, forKey key: Key) throws {
+        try encode((seconds * 10000).rounded() / 10000, forKey: key)
+    }
+}
