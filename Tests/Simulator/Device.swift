@@ -1,0 +1,59 @@
+import ShakeMotion
+import ShakeProfiles
+import ShakeProtocol
+
+/// One simulated device: the production matcher, with its own clock and disk.
+package final class Device {
+    package let key: String
+    package private(set) var settings: MatchSettings
+    package let profile: Profile?
+    /// False behind a firewall that lets no connection in.
+    package var acceptsLinks = true
+    package var storeFailure: StoreFailure?
+    /// How much faster than true time the clock runs.
+    package var drift = 0.0
+    /// Every profile committed, in order. It outlasts a crash.
+    package internal(set) var disk: [(key: String, profile: Profile)] = []
+    /// What the user was told, and when, in true time.
+    package internal(set) var reports: [(time: Double, report: Matcher.Report)] = []
+
+    var matcher: Matcher
+    var isShaking = false
+    var motion: [MotionSample] = []
+    var cutOffUntil = -Double.infinity
+    var timer = 0
+    private var runs = 0
+    private let clockOffset: Double
+
+    init(number: Int, mode: MatchMode, confirm: Bool, gives: Bool, chance: Chance) {
+        key = "key\(number)"
+        profile = gives ? Profile(userName: "Person \(number)", userID: "p\(number)") : nil
+        settings = MatchSettings(runID: "d\(number)", key: key, mode: mode, confirm: confirm)
+        matcher = Matcher(settings: settings, cryptography: chance.cryptography)
+        clockOffset = chance.number(in: 0...100_000)
+    }
+
+    package var runID: String { settings.runID }
+    package var isBusy: Bool { matcher.isBusy }
+    package var senders: [String] { disk.map(\.key) }
+
+    package var reasons: [NoMatchReason] {
+        reports.compactMap { if case .noMatch(let reason, _) = $0.report { reason } else { nil } }
+    }
+
+    package func wasTold(_ report: Matcher.Report) -> Bool {
+        reports.contains { $0.report == report }
+    }
+
+    func clock(at time: Double) -> Double { clockOffset + time * (1 + drift) }
+    func trueTime(of reading: Double) -> Double { (reading - clockOffset) / (1 + drift) }
+
+    /// Loses everything but the key and the disk.
+    func restart(chance: Chance) {
+        runs += 1
+        settings.runID = "d\(key.dropFirst(3))r\(runs)"
+        matcher = Matcher(settings: settings, cryptography: chance.cryptography)
+        isShaking = false
+        timer += 1
+    }
+}
