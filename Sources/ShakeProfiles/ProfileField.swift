@@ -63,14 +63,16 @@ extension Profile {
 
     /// What to call this person, on one line and safe to show, even if they gave no name.
     package var displayName: String {
-        [ProfileField.name, .id, .organisation, .emails, .phones].lazy.flatMap(texts(of:))
+        [ProfileField.name, .organisation, .emails, .phones, .id].lazy.flatMap(texts(of:))
             .map(\.safeForTerminal.trimmed).first { !$0.isEmpty } ?? "(no name)"
     }
 
     /// One or two letters that stand in for a picture.
     package var initials: String {
-        let letters = (userName ?? userID ?? "").safeForTerminal.split(separator: " ")
-            .compactMap { $0.first { $0.isLetter || $0.isNumber } }
+        let words = (userName ?? "").safeForTerminal.split(separator: " ")
+        // "Dr." and "Jr." are no part of anyone's initials.
+        let names = words.filter { $0.count < 3 || !$0.hasSuffix(".") }
+        let letters = (names.isEmpty ? words : names).compactMap { $0.first { $0.isLetter || $0.isNumber } }
         guard let first = letters.first else { return "?" }
         return String([first] + letters.dropFirst().suffix(1)).uppercased()
     }

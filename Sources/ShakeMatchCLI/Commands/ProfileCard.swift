@@ -18,7 +18,7 @@ func cardLines(for contact: Contact, style: Style) -> [String] {
 func cardLines(for profile: Profile, footer: [String] = [], style: Style) -> [String] {
     let role = (profile.texts(of: .title) + profile.texts(of: .organisation)).map(\.safeForTerminal)
     var lines = [style("(\(profile.initials))", .bold, .cyan) + " " + style(profile.displayName, .bold)]
-    if !role.isEmpty { lines.append(role.joined(separator: ", ")) }
+    if !role.isEmpty { lines.append(role.joined(separator: " · ")) }
     let picture = profile.userImage.map { data in
         Picture.summary(of: data).map {
             "\($0.format.rawValue), \($0.width) × \($0.height), \((data.count + 1023) / 1024) KiB"

@@ -6,6 +6,11 @@ package struct ImportedCard: Equatable, Sendable {
     /// What was left out or guessed, in whole sentences.
     package var warnings: [String]
 
+    package init(profile: Profile, warnings: [String] = []) {
+        self.profile = profile
+        self.warnings = warnings
+    }
+
     package static let mostBytes = 32 << 20
     static let mostCards = 10_000
     static let tooMany = ProfileError("It holds over \(mostCards) cards. Export only your own.")

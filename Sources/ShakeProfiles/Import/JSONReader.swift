@@ -61,15 +61,7 @@ enum JSONReader {
             }
             throw ProfileError("The value of \"\(key)\" must be \(wanted).")
         } catch {
-            throw ProfileError("It is not valid JSON. " + detail(of: error))
+            throw ProfileError("It is not valid JSON. Check its quotes, commas and brackets.")
         }
-    }
-
-    /// The parser says where it stopped only inside the description of the error under its own.
-    private static func detail(of error: any Error) -> String {
-        guard case DecodingError.dataCorrupted(let context) = error, let cause = context.underlyingError,
-            let text = (cause as? CocoaError)?.userInfo["NSDebugDescription"] as? String
-        else { return "Check its quotes, commas and brackets." }
-        return text.safeForTerminal
     }
 }

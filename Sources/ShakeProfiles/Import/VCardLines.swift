@@ -20,12 +20,10 @@ struct VCardLines {
             let isSoftBreak = encoding == .quotedPrintable && line.last == UInt8(ascii: "=")
             if !isSoftBreak { skipEmptyLines() }
             let following = takeLine()
-            let start = String(decoding: following.prefix(24), as: UTF8.self).trimmed.uppercased()
-            let isFrame = start == "END:VCARD" || start == "BEGIN:VCARD"
-            if isSoftBreak, !isFrame {
+            if isSoftBreak, !following.elementsEqual("END:VCARD".utf8) {
                 line.removeLast()
                 line += following
-            } else if following.first == 0x20 || following.first == 0x09, !isFrame {
+            } else if following.first == 0x20 || following.first == 0x09 {
                 line += following.dropFirst()
             } else if encoding == .base64, !following.contains(UInt8(ascii: ":")) {
                 // Version 2.1 lets base64 go on without indentation.

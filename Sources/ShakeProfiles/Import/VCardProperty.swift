@@ -34,6 +34,8 @@ struct VCardProperty {
 
     /// Version 2.1 writes a parameter's value with no name.
     private mutating func read(parameter: String) {
+        // Android names a label's own encoding inside X-CUSTOM(...), which says nothing of the value.
+        guard !parameter.hasPrefix("X-") else { return }
         let words = parameter.split { "=,\" ".contains($0) }
         switch (words.first, words.last) {
         case (_, "QUOTED-PRINTABLE"): encoding = .quotedPrintable

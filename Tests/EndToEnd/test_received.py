@@ -1,0 +1,200 @@
+"""`received`: the table, search, exports and the store's refusals."""
+
+import base64
+import contextlib
+import csv
+import io
+import json
+import os
+import sqlite3
+import subprocess
+import unicodedata
+
+import jsonschema
+import pytest
+import vobject
+from contacts import HOSTILE, add_contacts
+from harness import PROFILES, PROGRAM, ROOT, Device, need, unavailable
+
+AIKO, BEN = (json.loads((PROFILES / f"{name}.json").read_text()) for name in ["aiko", "ben"])
+AWKWARD = {
+    "userName": "田中 Zoë, Jr; 🎉",
+    "userID": "z;o,e",
+    "userImage": None,
+    "links": ["https://example.org/?a=1,2;3"],
+    "organisation": "A; B, C\\D",
+    "note": "שלום\n" + "長い" * 100,
+}
+NAMELESS = {"userName": None, "userID": None, "userImage": None}
+EVERYONE = [AIKO, BEN, AWKWARD, HOSTILE, NAMELESS]
+
+
+@pytest.fixture
+def me(person):
+    device = person("Me")
+    add_contacts(device, EVERYONE)
+    return device
+
+
+def export(device, *arguments):
+    return device.command("received", "export", *arguments, text=False).stdout.decode()
+
+
+def ids(device, *arguments, **options):
+    return [contact["id"] for contact in json.loads(device.command("received", "--json", *arguments, **options).stdout)]
+
+
+def steering(text):
+    return [c for c in text if (unicodedata.category(c) == "Cc" and c not in "\r\n") or c == "\u202e"]
+
+
+def test_with_no_store_nothing_is_made(tmp_path):
+    device = Device(tmp_path / "none", "nobody")
+    assert device.received() == [] and "No profiles" in device.command("received").stderr
+    assert export(device, "--format", "vcard") == ""
+    for command in ["show", "delete", "picture"]:
+        assert "no contact '1'" in device.command("received", command, "1", status=2).stderr
+    assert not device.folder.exists()
+
+
+def test_json_is_whole_and_follows_its_schema(me):
+    schema = json.loads((ROOT / "Docs/contacts.schema.json").read_text())
+    contacts = json.loads(export(me, "--format", "json"))
+    jsonschema.validate(contacts, schema)
+    assert contacts == me.received() and [contact["profile"] for contact in contacts] == EVERYONE
+    assert contacts[0]["receivedAt"] == "2026-01-31T09:30:00Z"
+    assert set(contacts[0]) == set(schema["$defs"]["contact"]["properties"])
+    assert set(AIKO) == set(schema["$defs"]["profile"]["properties"])
+    bare = json.loads(export(me, "--no-images"))
+    jsonschema.validate(bare, schema)
+    assert [contact["profile"] for contact in bare] == [profile | {"userImage": None} for profile in EVERYONE]
+
+
+def test_vobject_reads_the_vcards_whole(me):
+    cards = list(vobject.readComponents(export(me, "--format", "vcard"), validate=True))
+    assert len(cards) == len(EVERYONE) == len({card.uid.value for card in cards})
+    for card, profile in zip(cards, [AIKO, BEN, AWKWARD]):
+        values = {name: [line.value for line in lines] for name, lines in card.contents.items()}
+        assert values["fn"] == [profile["userName"]] and values["x-shakematch-id"] == [profile["userID"]]
+        assert values["org"] == [[profile["organisation"]]] and values["note"] == [profile["note"]]
+        assert values.get("title", [None]) == [profile.get("title")]
+        for name, key in [("email", "emails"), ("tel", "phones"), ("url", "links")]:
+            assert values.get(name) == profile.get(key)
+    assert cards[0].photo.value == base64.b64decode(AIKO["userImage"])
+    assert "photo" not in cards[3].contents and "FN:Forged" in cards[3].email.value
+
+
+def test_csv_has_a_row_each_and_no_formula(me):
+    text = export(me, "--format", "csv")
+    assert text.startswith("\ufeff")
+    rows = list(csv.DictReader(io.StringIO(text[1:], newline="")))
+    assert [row["userName"] for row in rows[:3]] == [profile["userName"] for profile in EVERYONE[:3]]
+    assert len(rows) == len(EVERYONE) and rows[2]["note"] == AWKWARD["note"]
+    for delimiter in ",;\t":
+        cells = [cell for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) for cell in row]
+        assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["list", "show 4", "show 4 --json", "export", "export --format csv", "export --format vcard", "delete 4"],
+)
+def test_a_peers_text_cannot_steer_the_terminal(me, arguments):
+    text = me.command("received", *arguments.split()).stdout
+    assert "calc" in text and not steering(text)
+
+
+def test_the_table_lines_up_in_any_script(me):
+    lines = me.command("received", env=os.environ | {"TZ": "JST-9"}).stdout.splitlines()
+    assert len(lines) == 1 + len(EVERYONE) and "2026-01-31 18:30" in lines[1]
+    before_dates = [line[: line.index("2026-")] for line in lines[1:]]
+    widths = {sum(1 + (unicodedata.east_asian_width(c) == "W") for c in text) for text in before_dates}
+    assert widths == {lines[0].index("LAST MET")}
+
+
+def test_search_and_since(me):
+    assert ids(me, "--search", "TIDEWATER ben") == [2] and ids(me, "--search", "田中") == [3]
+    for since, first in [
+        ("2026-02-02", 3),
+        ("2026-02-01T09:30:00Z", 2),
+        ("2026-02-01T09:30:01.5+00:00", 3),
+        ("2026-02-01T04:30-05:00", 2),
+        ("2026-02-01 18:30", 2),
+        ("2026-02-01 18:31", 3),
+        ("9999w", 1),
+    ]:
+        assert ids(me, "--since", since, env=os.environ | {"TZ": "JST-9"})[0] == first, since
+    for since in ["01/02/2026", "01-02-2026", "2026-02-31", "2026-02-01T25:00", "2026-02-01 soon", "soon", ""]:
+        assert "--since takes" in me.command("received", "--since", since, status=2).stderr
+
+
+def test_a_namesake_is_flagged(person):
+    me = person("Me")
+    add_contacts(me, [AIKO, BEN, BEN])
+    assert [contact["hasNamesake"] for contact in me.received()] == [False, True, True]
+    assert "Another device" in me.command("received").stdout
+    assert "Another device" in me.command("received", "show", "3").stdout
+
+
+def test_saving_a_picture(me, tmp_path):
+    assert me.command("received", "picture", "1", cwd=tmp_path).stdout == "contact-1.png\n"
+    assert (tmp_path / "contact-1.png").read_bytes() == (PROFILES / "aiko.png").read_bytes()
+    assert "exists already" in me.command("received", "picture", "1", cwd=tmp_path, status=2).stderr
+    for contact in ["3", "4"]:
+        assert "no picture" in me.command("received", "picture", contact, cwd=tmp_path, status=2).stderr
+
+
+def test_export_to_a_file(me, tmp_path):
+    me.command("received", "export", "2", "--output", tmp_path / "ben.vcf")
+    assert vobject.readOne((tmp_path / "ben.vcf").read_text()).fn.value == "Ben Okafor"
+    assert "no such file" in me.command("received", "export", "--output", tmp_path / "no/such.csv", status=2).stderr
+    assert "no space" in me.command("received", "export", "--output", "/dev/full", status=1).stderr
+
+
+def test_delete_takes_all_or_none(me):
+    me.command("received", "delete", "1", "99", status=2)
+    me.command("received", "delete", "2", "4")
+    assert ids(me) == [1, 3, 5]
+
+
+@pytest.mark.parametrize("fault, words", [("newer", "a newer shakematch"), ("cut", "damaged")])
+def test_an_unusable_store_is_refused_untouched(me, fault, words):
+    path = me.folder / "contacts.sqlite"
+    if fault == "newer":
+        with contextlib.closing(sqlite3.connect(path)) as store:
+            store.execute("PRAGMA user_version = 99")
+    else:
+        os.truncate(path, 10_000)
+    before = path.read_bytes()
+    for command in ["received --json", "received delete 1", "profile set --name X"]:
+        done = me.command(*command.split(), status=1)
+        assert words in done.stderr and not done.stdout
+    assert path.read_bytes() == before and os.listdir(me.folder) == [path.name]
+
+
+def test_on_a_full_disk_the_store_stays_whole_and_readable(me, tmp_path):
+    need("unshare")
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    script = """
+        mount -t tmpfs -o size=512k none "$1" && cp "$2/contacts.sqlite" "$1" || exit 77
+        cat /dev/zero > "$1/filler" 2> /dev/null
+        "$3" profile set --name Changed --data-dir "$1"; echo "status $?"
+        "$3" received --json --data-dir "$1" | wc -l
+        rm "$1/filler"; "$3" profile show --json --data-dir "$1"
+    """
+    command = ["unshare", "-rm", "sh", "-c", script, "sh", disk, me.folder, PROGRAM]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if not done.stdout:
+        unavailable("this user may not mount a small disk")
+    status, count, profile = done.stdout.splitlines()
+    assert (status, int(count), json.loads(profile)) == ("status 1", len(EVERYONE), me.profile())
+    assert "the disk is full" in done.stderr
+
+
+def test_a_large_export_streams(person):
+    me = person("Me")
+    add_contacts(me, [BEN | {"userImage": base64.b64encode(bytes(200_000)).decode()}] * 300)
+    limited = ["prlimit", f"--data={64 << 20}", PROGRAM, "received", "export", "--data-dir", me.folder]
+    need("prlimit")
+    assert len(subprocess.run(limited, capture_output=True, check=True).stdout) > 80_000_000
