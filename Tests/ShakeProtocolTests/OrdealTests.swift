@@ -1,0 +1,21 @@
+import ShakeSimulator
+import Testing
+
+/// A quick share of the seeded runs. `ShakeSimulate replay SEED` shows one of them.
+@Test(arguments: stride(from: UInt64(0), to: 400, by: 100))
+func nothingForbiddenHappensUnderFaults(firstSeed: UInt64) {
+    var stored = 0
+    for seed in firstSeed..<firstSeed + 100 {
+        let world = Ordeal(seed: seed).world
+        #expect(world.audit.failures == [], "seed \(seed)")
+        stored += world.devices.reduce(0) { $0 + $1.disk.count }
+    }
+    #expect(stored > 100, "the runs must reach the exchange to test anything")
+}
+
+@Test func aSeedReplaysExactly() {
+    for seed in UInt64(0)..<20 {
+        let runs = (0..<2).map { _ in Ordeal(seed: seed).world.devices.map { "\($0.reports)" } }
+        #expect(runs[0] == runs[1], "seed \(seed)")
+    }
+}
