@@ -24,6 +24,8 @@ package struct NetworkReport: Codable, Sendable, Equatable {
         package var addresses: [String] = []
         /// Whether it answers greetings. If not, it is only advertised.
         package var answers = true
+        /// Whether Avahi has seen it.
+        package var isDiscovered = false
         /// Whether we can connect to it.
         package var outbound = PortCheck.untested
         /// Whether it can connect to us, by its own account.
@@ -49,6 +51,7 @@ package struct NetworkReport: Codable, Sendable, Equatable {
     package var id: RunID
     /// Where this device listens on the local network.
     package var address: String?
+    package var configuration: LocalNetwork.Configuration?
     /// Nil if discovery is switched off.
     package var avahi: AvahiState?
     package var interfaces: [NetworkInterface] = []
@@ -60,6 +63,8 @@ package struct NetworkReport: Codable, Sendable, Equatable {
     package var peersOfOtherVersions = 0
     /// False if there may be peers that the list can't show, as with a broker.
     package var isComplete = true
+    /// False while more may be found by listening a little longer.
+    package var isSettled = true
 
     package init(id: RunID) {
         self.id = id

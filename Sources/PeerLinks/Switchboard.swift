@@ -127,6 +127,7 @@ package final class Switchboard {
         var report = NetworkReport(id: id)
         for way in ways { way.describe(in: &report) }
         report.isComplete = ways.allSatisfy { $0.findsEveryone }
+        report.isSettled = settledWays.count == ways.count
         report.peers.sort { $0.id < $1.id }
         return report
     }
@@ -168,7 +169,7 @@ package final class Switchboard {
     }
 
     private func accept(_ pipe: any BytePipe) {
-        guard acceptsLinks, let settings else { return pipe.close() }
+        guard let settings else { return pipe.close() }
         if handshakes.count >= Self.handshakeLimit,
             let victim = evictionVictim(
                 among: handshakes, origin: { $0.value.origin }, worth: { ($0.value.isAnswered ? 1 : 0, Double($0.key)) }
@@ -190,6 +191,7 @@ package final class Switchboard {
             case .failure(let error): dropped(handshake.origin, because: error)
             }
         }
+        handshakes[lastSerial]?.isWelcome = { [weak self] in self?.acceptsLinks == true }
     }
 
     private func keep(_ link: Link) {

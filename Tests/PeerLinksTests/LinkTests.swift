@@ -108,6 +108,7 @@ struct LinkTests {
         a.board.dial(b.id)
         b.board.dial(a.id)
         try await until { a.dialFailures.count == 1 && b.links.count == 2 }
+        #expect(b.notices.contains { $0.contains("not expecting anyone") })
         a.board.dial(.random())
         try await until { a.dialFailures.last == "no address is known for it" }
     }

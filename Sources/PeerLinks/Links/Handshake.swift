@@ -15,6 +15,8 @@ final class Handshake {
     private(set) var isAnswered = false
     /// Called on the first byte, before a dialer has shown its key.
     var onAnswer: (@EventLoop () -> Void)?
+    /// Asked once a dialer's TLS hello is in. If it says no, we hang up before showing our key.
+    var isWelcome: (@EventLoop () -> Bool)?
 
     private let settings: Settings
     /// The peer that we dialed; nil if we were dialed.
@@ -77,7 +79,12 @@ final class Handshake {
         // On the way out of a failure, this sends the alert that tells the peer why.
         defer { try? channel.flush() }
         if !isSecure {
-            guard try channel.session.shakeHands() else { return nil }
+            let isDone = try channel.session.shakeHands()
+            if channel.queuedBytes > 0, isWelcome.take()?() == false {
+                channel.close()
+                throw .unexpected
+            }
+            guard isDone else { return nil }
             isSecure = true
             if let wanted { greet(wanted) }
         }

@@ -12,6 +12,7 @@ package enum LinkError: Error, Equatable, CustomStringConvertible {
     case wrongPeer(isOurselves: Bool)
     case notReading
     case crowdedOut
+    case unexpected
 
     /// Completes a sentence such as "Dropped the link to X: ...".
     package var description: String {
@@ -25,6 +26,7 @@ package enum LinkError: Error, Equatable, CustomStringConvertible {
         case .wrongPeer(let isOurselves): isOurselves ? "it leads back to this device" : "another device is there"
         case .notReading: "it stopped reading what we send"
         case .crowdedOut: "too many connections are open"
+        case .unexpected: "it dialed while this device was not expecting anyone"
         }
     }
 }

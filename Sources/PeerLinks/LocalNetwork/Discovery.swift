@@ -83,6 +83,7 @@ final class Discovery {
 
     func describe(in report: inout NetworkReport) {
         report.avahi = avahi.state
+        for index in report.peers.indices { report.peers[index].isDiscovered = info(of: report.peers[index].id) != nil }
         for case .elsewhere in sightings.values { report.peersElsewhere += 1 }
         for case .otherVersion in sightings.values { report.peersOfOtherVersions += 1 }
     }

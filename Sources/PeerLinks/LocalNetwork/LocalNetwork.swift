@@ -3,7 +3,7 @@ import ShakeSystem
 /// Meeting on the local network: Avahi or fixed addresses for leads, UDP for presence and hints, TCP for links.
 @EventLoop
 package final class LocalNetwork: MeetingWay {
-    package struct Configuration: Sendable {
+    package struct Configuration: Codable, Equatable, Sendable {
         /// Such as `_shakematch._tcp`.
         package var serviceType: String
         /// The room. Only devices with equal scopes meet.
@@ -94,6 +94,7 @@ package final class LocalNetwork: MeetingWay {
     package func describe(in report: inout NetworkReport) {
         guard let session else { return }
         report.address = address
+        report.configuration = configuration
         session.describe(in: &report)
     }
 

@@ -110,8 +110,8 @@ final class LocalSession {
 
     func describe(in report: inout NetworkReport) {
         report.interfaces = NetworkInterface.all(filter: discoveryFilter)
-        discovery?.describe(in: &report)
         describePeers(in: &report)
+        discovery?.describe(in: &report)
     }
 
     private func describePeers(in report: inout NetworkReport) {
