@@ -63,10 +63,11 @@ class Host(Namespace):
         )
         self.bus.wait_for_text("unix:")
 
-    def start_avahi(self, host_name=None, ipv6=False, wait=True):
+    def start_avahi(self, host_name=None, ipv6=False, wait=True, publishing=True):
         self.shell(
             f"printf '[server]\\nhost-name={host_name or self.name}\\nuse-ipv6={'yes' if ipv6 else 'no'}\\n"
-            "[wide-area]\\nenable-wide-area=no\\n[publish]\\npublish-workstation=no\\npublish-hinfo=no\\n'"
+            "[wide-area]\\nenable-wide-area=no\\n[publish]\\npublish-workstation=no\\npublish-hinfo=no\\n"
+            f"disable-user-service-publishing={'no' if publishing else 'yes'}\\n'"
             " > /run/avahi.conf; rm -f /run/avahi-daemon/pid"
         )
         options = ["-f", "/run/avahi.conf", "--no-drop-root", "--no-chroot", "--no-rlimits"]

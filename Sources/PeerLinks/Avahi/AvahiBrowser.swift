@@ -168,8 +168,7 @@ final class AvahiBrowser {
                 service.browser.changed.insert(service.name)
                 service.resolverHasFailed = event != AVAHI_RESOLVER_FOUND
                 guard let host, event == AVAHI_RESOLVER_FOUND else { return }
-                // The list runs from the last entry to the first.
-                let entries = txt.map { Array(sequence(first: $0) { $0.pointee.next }.reversed()) } ?? []
+                let entries = txt.map { Array(sequence(first: $0) { $0.pointee.next }) } ?? []
                 let texts = entries.map {
                     Array(UnsafeBufferPointer(start: avahi_string_list_get_text($0), count: $0.pointee.size))
                 }

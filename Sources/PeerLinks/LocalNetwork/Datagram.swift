@@ -1,6 +1,6 @@
 /// What devices on a local network say to each other outside a link. None of it is authenticated.
-struct Datagram: Equatable {
-    enum Kind: UInt8 {
+package struct Datagram: Equatable, Sendable {
+    package enum Kind: UInt8, Sendable {
         /// Asks for a `welcome`.
         case hello = 1
         /// Echoes a hello's token, and asks for `thanks`.
@@ -25,16 +25,16 @@ struct Datagram: Equatable {
     private static let magic = Array("PLNK".utf8)
     private static let headerSize = 40
 
-    var kind: Kind
+    package var kind: Kind
     var flags: Flags = []
     var scope: UInt64
-    var sender: RunID
+    package var sender: RunID
     /// For the recipient to echo, which shows that it really is at its address.
     var token: UInt64 = 0
-    var echo: UInt64 = 0
+    package var echo: UInt64 = 0
     var payload: [UInt8] = []
 
-    var bytes: [UInt8] {
+    package var bytes: [UInt8] {
         var bytes = Self.magic + [Self.version, kind.rawValue, flags.rawValue, 0]
         for number in [scope, sender.number, token, echo] { bytes += number.bigEndianBytes }
         return bytes + payload
@@ -48,7 +48,7 @@ struct Datagram: Equatable {
 
 extension Datagram {
     /// Nil for anything else, including other versions and unknown kinds.
-    init?(_ bytes: [UInt8]) {
+    package init?(_ bytes: [UInt8]) {
         guard (Self.headerSize...Self.sizeLimit).contains(bytes.count), bytes.starts(with: Self.magic),
             bytes[4] == Self.version, let kind = Kind(rawValue: bytes[5]),
             let sender = RunID(number: UInt64(bigEndian: bytes, at: 16))
@@ -57,5 +57,17 @@ extension Datagram {
             kind: kind, flags: Flags(rawValue: bytes[6]), scope: UInt64(bigEndian: bytes, at: 8), sender: sender,
             token: UInt64(bigEndian: bytes, at: 24), echo: UInt64(bigEndian: bytes, at: 32),
             payload: Array(bytes[Self.headerSize...]))
+    }
+}
+
+/// Both ends of a datagram's way. Answering from the address that was written to is what gets through a firewall.
+package struct DatagramPath: Hashable, Sendable {
+    package let remote: SocketAddress
+    /// Nil leaves the choice to the kernel.
+    let local: SocketAddress?
+
+    package init(remote: SocketAddress, local: SocketAddress? = nil) {
+        self.remote = remote
+        self.local = local
     }
 }

@@ -2,13 +2,6 @@ import CShakeLinux
 import Glibc
 import ShakeSystem
 
-/// Both ends of a datagram's way. Answering from the address that was written to is what gets through a firewall.
-struct DatagramPath: Hashable {
-    var remote: SocketAddress
-    /// Nil leaves the choice to the kernel.
-    var local: SocketAddress?
-}
-
 /// A TCP listener and a UDP socket on one port number, for both IP versions unless an address says otherwise.
 @EventLoop
 final class ListeningPort {

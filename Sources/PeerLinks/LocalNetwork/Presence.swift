@@ -2,8 +2,8 @@
 ///
 /// A peer is present only while it echoes our tokens. An advertisement or a fixed address is just a lead to greet, since
 /// mDNS remembers an unplugged device for minutes; and a datagram with a forged source leaves no trace at all.
-struct Presence {
-    enum Effect: Equatable {
+package struct Presence {
+    package enum Effect: Equatable {
         case send(Datagram, DatagramPath)
         case found(RunID)
         case lost(RunID)
@@ -23,7 +23,7 @@ struct Presence {
     }
 
     /// Where a lead came from.
-    enum Source: Hashable {
+    package enum Source: Hashable {
         case advertisement(name: String)
         case fixed(HostAndPort)
         case introduction(RunID)
@@ -43,11 +43,11 @@ struct Presence {
     static let heartbeat = 8.0
     /// This leaves time for 14 greetings, so that heavy loss is not taken for absence.
     static let silenceLimit = 22.0
-    static let peerLimit = 1024
-    static let peerLimitPerHost = 128
+    package static let peerLimit = 1024
+    package static let peerLimitPerHost = 128
     static let addressLimit = 8
 
-    let id: RunID
+    package let id: RunID
     let scope: UInt64
     /// An observer never thanks, so nobody counts it as present.
     let isObserver: Bool
@@ -56,13 +56,13 @@ struct Presence {
     private(set) var leads: [Source: Lead] = [:]
     private var occupants: [SocketAddress: RunID] = [:]
 
-    init(id: RunID, scope: UInt64, isObserver: Bool = false) {
+    package init(id: RunID, scope: UInt64, isObserver: Bool = false) {
         self.id = id
         self.scope = scope
         self.isObserver = isObserver
     }
 
-    mutating func receive(_ datagram: Datagram, along path: DatagramPath, at now: Double) -> [Effect] {
+    package mutating func receive(_ datagram: Datagram, along path: DatagramPath, at now: Double) -> [Effect] {
         guard datagram.scope == scope, path.remote.isUnicast else { return [] }
         let sender = datagram.sender
         guard sender != id else {
@@ -88,7 +88,9 @@ struct Presence {
     }
 
     /// Adds or replaces a lead, and greets those of its addresses that are new.
-    mutating func follow(_ source: Source, to peer: RunID?, at addresses: [SocketAddress], now: Double) -> [Effect] {
+    package mutating func follow(_ source: Source, to peer: RunID?, at addresses: [SocketAddress], now: Double)
+        -> [Effect]
+    {
         guard peer != id, leads[source] != nil || leads.count < Self.peerLimit else { return [] }
         let old = leads[source].flatMap { $0.peer == peer ? $0 : nil }
         var lead = old ?? Lead(peer: peer, addresses: [], since: now, greetAt: now + 0.5)
@@ -101,14 +103,14 @@ struct Presence {
     }
 
     /// A withdrawn peer has probably been killed, but perhaps only an Avahi has restarted, so it is asked.
-    mutating func forget(_ source: Source, at now: Double) {
+    package mutating func forget(_ source: Source, at now: Double) {
         guard let id = leads.removeValue(forKey: source)?.peer, var peer = peers[id] else { return }
         (peer.greetAt, peer.expiry) = (now, min(peer.expiry, now + 5))
         peers[id] = peer
     }
 
     /// To be called about once a second.
-    mutating func tick(at now: Double) -> [Effect] {
+    package mutating func tick(at now: Double) -> [Effect] {
         var effects: [Effect] = []
         for (id, peer) in peers where now >= peer.greetAt {
             if now >= peer.expiry {
@@ -129,7 +131,7 @@ struct Presence {
     }
 
     /// A hint or a goodbye for one peer, or for all.
-    func tell(_ kind: Datagram.Kind, _ payload: [UInt8] = [], to recipient: RunID?) -> [Effect] {
+    package func tell(_ kind: Datagram.Kind, _ payload: [UInt8] = [], to recipient: RunID?) -> [Effect] {
         let datagram = Datagram(kind: kind, scope: scope, sender: id, payload: payload)
         let recipients = recipient.map { peers[$0].map { [$0] } ?? [] } ?? Array(peers.values)
         // Two paths, because a dead one is noticed only at the next heartbeat, and a shake can't wait for that.
@@ -145,7 +147,7 @@ struct Presence {
     }
 
     /// Where the peer has answered, and then where it is only said to be.
-    func paths(to peer: RunID) -> [DatagramPath] {
+    package func paths(to peer: RunID) -> [DatagramPath] {
         var paths = peers[peer]?.paths.map(\.path) ?? []
         for address in leads.values.filter({ $0.peer == peer }).flatMap(\.addresses)
         where !paths.contains(where: { $0.remote == address }) {

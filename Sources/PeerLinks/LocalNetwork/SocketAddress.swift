@@ -59,7 +59,7 @@ package struct SocketAddress: Hashable, Sendable, CustomStringConvertible {
     /// Lower for the kinds of address that more often work, and that a person would rather type.
     var rank: Int { (isLoopback ? 4 : isLinkLocal ? 2 : 0) + (isIPv4 ? 0 : 1) }
 
-    func with(port: UInt16) -> SocketAddress {
+    package func with(port: UInt16) -> SocketAddress {
         var copy = self
         copy.port = port
         return copy
