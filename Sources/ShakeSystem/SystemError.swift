@@ -44,3 +44,15 @@ package func writeAll(_ bytes: [UInt8], to descriptor: Int32, action: String) th
         }
     }
 }
+
+/// Reads a blocking descriptor to its end, and fails with "file too large" past the limit.
+package func readToEnd(_ descriptor: Int32, limit: Int, action: String) throws(SystemError) -> [UInt8] {
+    var bytes: [UInt8] = []
+    var chunk = [UInt8](repeating: 0, count: 65_536)
+    while true {
+        let count = try systemCall(action) { read(descriptor, &chunk, chunk.count) }
+        guard count > 0 else { return bytes }
+        bytes += chunk.prefix(count)
+        guard bytes.count <= limit else { throw SystemError("\(action) (the limit is \(limit) bytes)", code: EFBIG) }
+    }
+}

@@ -1,5 +1,6 @@
 import FoundationEssentials
 import Glibc
+import PeerLinks
 import ShakeSystem
 
 /// What a command asks of the running device. Each is one JSON object on the socket in the data folder.
@@ -21,6 +22,14 @@ package struct ControlRequest: Codable, Sendable {
 package struct ControlReply: Codable, Sendable {
     /// Why the device didn't do it.
     var refusal: String?
+    /// In answer to `status`.
+    package var network: NetworkReport?
+    /// In answer to `status`: where the device listens.
+    package var address: String?
+    /// In answer to `status`.
+    package var room: String?
+    /// In answer to `status`: the sensor or recording in use, if any.
+    package var motionSource: String?
 }
 
 /// Reaches the device that is running on a data folder. Its calls block, so keep them off the event loop.
@@ -47,16 +56,9 @@ package struct ControlClient {
         let action = "talk to the device that is running on \(folder)"
         try writeAll(Array(JSONEncoder().encode(request)), to: connection, action: action)
         shutdown(connection, Int32(SHUT_WR))
-        var bytes: [UInt8] = []
-        var chunk = [UInt8](repeating: 0, count: 65_536)
-        while bytes.count < 16 << 20 {
-            let count = read(connection, &chunk, chunk.count)
-            if count == 0 { break }
-            guard count > 0 else { throw SystemError(action, code: errno == EAGAIN ? ETIMEDOUT : errno) }
-            bytes += chunk.prefix(count)
-        }
+        let bytes = (try? readToEnd(connection, limit: 16 << 20, action: action)) ?? []
         guard let reply = try? JSONDecoder().decode(ControlReply.self, from: Data(bytes)) else {
-            throw Refused(description: "The device that is running on \(folder) gave no answer. Start it again.")
+            throw Refused(description: "The device that is running on \(folder) gave no answer. Is it suspended?")
         }
         if let refusal = reply.refusal { throw Refused(description: refusal) }
         return reply

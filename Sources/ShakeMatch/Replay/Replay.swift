@@ -1,0 +1,80 @@
+import Glibc
+import ShakeRecordings
+import ShakeSystem
+
+/// A recording to play, and how.
+package struct Replay: Sendable {
+    package enum Recording: Sendable {
+        /// A path, or "-" for standard input.
+        case file(String)
+        case bytes([UInt8], name: String)
+    }
+
+    package var recording: Recording
+    package var loops: Bool
+    /// Unix seconds. Without it, the replay waits for a peer.
+    package var startAt: Double?
+    package var reading = RecordingOptions()
+
+    package init(recording: Recording, loops: Bool = false) {
+        self.recording = recording
+        self.loops = loops
+    }
+}
+
+/// A recording that has been read through once, so that a fault in it shows before the device starts.
+struct SurveyedRecording: Sendable {
+    /// Standard input can't be read twice, so it is held in memory.
+    static let standardInputLimit = 64 << 20
+
+    let name: String
+    let open: @Sendable () throws -> RecordingReader
+    let warnings: [String]
+    private(set) var firstShake: Shake?
+    private(set) var lastShake: Shake?
+    /// From the first sample to one step past the last, which is where a loop begins again.
+    private(set) var period = 0.0
+
+    init(_ replay: Replay, sensitivity: Sensitivity) throws {
+        switch replay.recording {
+        case .file(let path) where path != "-" && !Self.isPipe(path):
+            name = path
+            open = { try RecordingReader(path: path, options: replay.reading) }
+        case .file(let path):
+            let bytes = try Self.readPipe(path)
+            name = path == "-" ? "standard input" : path
+            open = { [name] in try RecordingReader(bytes: bytes, name: name, options: replay.reading) }
+        case .bytes(let bytes, let name):
+            self.name = name
+            open = { try RecordingReader(bytes: bytes, name: name, options: replay.reading) }
+        }
+        let reader = try open()
+        var detector = ShakeDetector(sensitivity: sensitivity)
+        var (count, duration) = (0, 0.0)
+        var first: Shake?
+        var last: Shake?
+        func note(_ event: ShakeEvent?) {
+            if case .ended(let shake) = event { (first, last) = (first ?? shake, shake) }
+        }
+        while let sample = try reader.next() {
+            (count, duration) = (count + 1, sample.time)
+            note(detector.add(sample))
+        }
+        note(detector.finish())
+        (firstShake, lastShake) = (first, last)
+        period = max(duration + duration / Double(max(count - 1, 1)), 0.1)
+        warnings = reader.warnings + (first == nil ? ["\(name) holds no shake, so it will match nobody."] : [])
+    }
+
+    private static func isPipe(_ path: String) -> Bool {
+        var status = stat()
+        return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFIFO
+    }
+
+    private static func readPipe(_ path: String) throws(SystemError) -> [UInt8] {
+        let action = "read \(path == "-" ? "standard input" : path)"
+        let descriptor = try systemCall(action) { path == "-" ? dup(STDIN_FILENO) : Glibc.open(path, O_RDONLY) }
+        defer { close(descriptor) }
+        return try readToEnd(descriptor, limit: standardInputLimit, action: action)
+    }
+}

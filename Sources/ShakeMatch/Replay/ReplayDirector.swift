@@ -1,0 +1,105 @@
+import FoundationEssentials
+import ShakeSensors
+import ShakeSystem
+
+/// Decides when a recording plays: at a set time or with its peers, once or in a loop.
+@EventLoop
+final class ReplayDirector: MotionSource {
+    /// Loops that line up begin no oftener than this, which keeps them well under the limit on shaking too often.
+    private static let shortestLoop = 8.0
+
+    private let wanted: Replay
+    private let recording: SurveyedRecording
+    private let player: ReplaySource
+    private let announce: (_ hint: [UInt8], _ peer: String?) -> Void
+    private var rendezvous: Rendezvous
+    private var deliver: (@EventLoop (MotionEvent) -> Void)?
+    /// When the present pass began or begins; nil while there is none.
+    private var origin: Double?
+    private var isRetired = false
+    private lazy var wakeTimer = LoopTimer { [weak self] in self?.take(.woke) }
+    private lazy var restTimer = LoopTimer { [weak self] in self?.take(.ready) }
+
+    init(_ wanted: Replay, recording: SurveyedRecording, id: String, announce: @escaping ([UInt8], String?) -> Void) {
+        self.wanted = wanted
+        self.recording = recording
+        self.announce = announce
+        player = ReplaySource(name: recording.name, open: recording.open)
+        rendezvous = Rendezvous(id: id, lead: recording.firstShake?.start ?? 0)
+    }
+
+    var hasShakesToCome: Bool {
+        guard let origin, !wanted.loops else { return !isRetired }
+        return recording.lastShake.map { Clocks.monotonic < origin + $0.detected } ?? false
+    }
+
+    func start(_ deliver: @escaping @EventLoop (MotionEvent) -> Void) {
+        self.deliver = deliver
+        player.start { [weak self] event in
+            if case .finished = event { self?.passEnded() } else { self?.deliver?(event) }
+        }
+        for warning in recording.warnings { deliver(.notice(warning)) }
+        guard let startAt = wanted.startAt else {
+            deliver(.notice("Waiting for another device before playing \(recording.name)."))
+            return take(.ready)
+        }
+        let late = Clocks.unix - startAt
+        if late > 1, !wanted.loops {
+            deliver(.notice("The time to start was \(late.fixed(1)) s ago, so that much of the recording is left out."))
+        }
+        let intoPass = wanted.loops && late > 0 ? late.truncatingRemainder(dividingBy: recording.period) : late
+        play(from: Clocks.monotonic - intoPass)
+    }
+
+    func stop() {
+        player.stop()
+        deliver = nil
+    }
+
+    func rumble() {}
+
+    func playAgain() {
+        guard isRetired else { return }
+        isRetired = false
+        take(.ready)
+    }
+
+    func hear(_ bytes: [UInt8], from peer: String) {
+        // Hints are flat, so anything with an array in it needn't be parsed.
+        guard !bytes.contains(UInt8(ascii: "[")), bytes.count < 200,
+            let hint = try? JSONDecoder().decode(Rendezvous.Hint.self, from: Data(bytes))
+        else { return }
+        take(.heard(hint, from: peer))
+    }
+
+    func take(_ event: Rendezvous.Event) {
+        for effect in rendezvous.handle(event, at: Clocks.monotonic) where deliver != nil {
+            switch effect {
+            case .announce(let hint, let peer):
+                if let bytes = try? JSONEncoder().encode(hint) { announce(Array(bytes), peer) }
+            case .wake(let time): wakeTimer.fire(at: time)
+            case .play(let origin): play(from: origin)
+            }
+        }
+    }
+
+    private func play(from origin: Double) {
+        self.origin = origin
+        player.play(from: origin)
+    }
+
+    private func passEnded() {
+        let began = origin ?? Clocks.monotonic
+        origin = nil
+        if !wanted.loops {
+            isRetired = true
+            take(.retired)
+            deliver?(.finished)
+        } else if wanted.startAt != nil {
+            play(from: max(began + recording.period, Clocks.monotonic - recording.period / 2))
+        } else {
+            deliver?(.silent)
+            restTimer.fire(at: began + Self.shortestLoop)
+        }
+    }
+}
