@@ -46,6 +46,7 @@ enum Program {
             var invocation = try Parser.parse(rest, for: command)
             guard invocation.has(.help) else {
                 try ConfigurationFile.apply(to: &invocation)
+                try Parser.checkRivals(of: invocation)
                 return try await command.run(invocation)
             }
             try Console.output.line(Help.text(for: command, style: style))

@@ -11,6 +11,8 @@ struct Command: Sendable {
     var operands = Operands.none
     /// Besides `Option.common`. Add `.json` if the command reports.
     var options: [Option] = []
+    /// Sets of options that rule each other out.
+    var rivals: [[Option]] = []
     let run: @Sendable (Invocation) async throws -> ExitStatus
 
     var allOptions: [Option] { options + Option.common }

@@ -22,22 +22,26 @@ struct ConfigurationFile {
         let lines = try text(of: path).split(omittingEmptySubsequences: false, whereSeparator: \.isNewline)
         for (index, line) in lines.enumerated() {
             do {
-                try file.read(trimmed(line))
+                try file.read(String(line).trimmed)
             } catch {
                 throw UsageError("\(path), line \(index + 1): \(error)")
             }
         }
-        for source in [file.specific, file.general] { invocation.settings.merge(source) { first, _ in first } }
+        for source in [file.specific, file.general] {
+            let overruled = invocation.command.rivals.filter { $0.contains(where: invocation.has) }.joined().map(\.name)
+            invocation.settings.merge(source.filter { !overruled.contains($0.key) }) { first, _ in first }
+        }
     }
 
     private static func text(of path: String) throws(UsageError) -> String {
-        guard let file = fopen(path, "re") else { throw UsageError(SystemError("read \(path)").description) }
-        defer { fclose(file) }
-        let bytes = [UInt8](unsafeUninitializedCapacity: sizeLimit + 1) { buffer, count in
-            count = Int(fread(buffer.baseAddress, 1, sizeLimit + 1, file))
+        let bytes: [UInt8]
+        do {
+            let descriptor = try systemCall("read \(path)") { open(path, O_RDONLY | O_CLOEXEC) }
+            defer { close(descriptor) }
+            bytes = try readToEnd(descriptor, limit: sizeLimit, action: "read \(path)")
+        } catch {
+            throw UsageError(error.description)
         }
-        guard ferror(file) == 0 else { throw UsageError(SystemError("read \(path)").description) }
-        guard bytes.count <= sizeLimit else { throw UsageError("\(path) is over the limit of \(sizeLimit) bytes.") }
         let isUTF16 = bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF])
         guard let text = String(bytes: bytes, encoding: isUTF16 ? .utf16 : .utf8), !text.utf8.contains(0) else {
             throw UsageError("\(path) is not UTF-8 text. Save it as that.")
@@ -54,8 +58,8 @@ struct ConfigurationFile {
             section = named
             return
         }
-        let name = String(trimmed(line.prefix { $0 != "=" }).lowercased().drop { $0 == "-" })
-        let given = line.firstIndex(of: "=").map { unquoted(trimmed(line[$0...].dropFirst())) }
+        let name = String(String(line.prefix { $0 != "=" }).trimmed.lowercased().drop { $0 == "-" })
+        let given = line.firstIndex(of: "=").map { unquoted(String(line[$0...].dropFirst()).trimmed) }
         if name == "version" {
             guard given == Self.version else { throw UsageError("this program reads version \(Self.version) alone.") }
             return
@@ -79,12 +83,6 @@ struct ConfigurationFile {
         let hint = suggestion(for: name, among: known.map(\.name)) ?? "Lines look like `room = attic`."
         throw UsageError("there is no option '\(name)'. \(hint)")
     }
-}
-
-private func trimmed(_ text: Substring) -> String {
-    var text = text.drop(while: \.isWhitespace)
-    while text.last?.isWhitespace == true { text.removeLast() }
-    return String(text)
 }
 
 /// Takes off quotes that enclose the whole value, and leaves those that belong to a shell command.

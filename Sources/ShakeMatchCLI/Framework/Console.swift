@@ -36,7 +36,7 @@ struct Console: Sendable {
         let encoder = JSONEncoder()
         encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
         encoder.dateEncodingStrategy = .iso8601
-        try write(Array(encoder.encode(value)) + [0x0A])
+        try write(encoder.encodeForDisplay(value) + [0x0A])
     }
 
     /// A line on standard error, where a failure to write has nobody left to be reported to.

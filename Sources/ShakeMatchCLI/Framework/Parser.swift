@@ -69,6 +69,12 @@ enum Parser {
         return value
     }
 
+    static func checkRivals(of invocation: Invocation) throws(UsageError) {
+        for given in invocation.command.rivals.map({ $0.filter(invocation.has) }) where given.count > 1 {
+            throw UsageError(given.map { "--" + $0.name }.joined(separator: " and ") + " rule each other out.")
+        }
+    }
+
     private static func takeValue(of option: Option, from words: inout ArraySlice<String>) throws(UsageError) -> String
     {
         guard option.placeholder != nil else { return "true" }

@@ -1,0 +1,98 @@
+import ShakeMatch
+import ShakeRecordings
+import ShakeSystem
+
+enum RunCommand {
+    private static let replay = Option("replay", "FILE", kind: .file, help: "Play this recording instead of a sensor")
+    private static let loop = Option("loop", help: "Play the recording again and again")
+    private static let startAt = Option(
+        "start-at", "UNIX_SECONDS", help: "Start the recording at this time, without waiting for a peer")
+    private static let match = Option(
+        "match", choices: MatchMode.allCases.map(\.rawValue), help: "Who matches; pair by default")
+    private static let confirm = Option("confirm", help: "Show a check code, and send nothing until it is accepted")
+    private static let receiveOnly = Option("receive-only", help: "Give nothing")
+    private static let share = Option("share", "FIELD,...", help: "Give only these fields, such as name,image,emails")
+    private static let once = Option("once", help: "End after one shake's exchanges")
+    private static let timeout = Option("timeout", "SECONDS", help: "End after this long")
+
+    static let command = Command(
+        name: "run", summary: "Be one device: wait for shakes and exchange profiles",
+        details: """
+            It takes the best motion sensor that it finds, or waits for one, and looks for other devices through \
+            Avahi. Shake two devices at the same time, and each stores the other's profile.
+
+            A replay waits for a peer, and two replays line up their first shakes. One that doesn't loop ends the run \
+            once its exchanges are done. The status is 3 if a replay, --once or --timeout ends with no exchange.
+            """,
+        options: [.device, replay, loop, startAt] + ReadingOptions.all + [
+            .sensitivity, match, confirm, receiveOnly, share,
+        ]
+            + NetworkOptions.all + BrokerOptions.all + [once, timeout, EventHook.option, Session.web, .json],
+        rivals: [[.device, replay], [receiveOnly, share]], run: run)
+
+    private static func run(_ invocation: Invocation) async throws -> ExitStatus {
+        var setup = Engine.Setup(options: try options(from: invocation))
+        setup.endsAfterOneShake = invocation.has(once)
+        setup.endsWithReplay = !invocation.has(Session.web)
+        setup.moreWays = try BrokerOptions.ways(for: invocation)
+        let limit = try invocation.number(timeout, in: 0...1e9)
+        let engine: Engine
+        do {
+            engine = try await Session.engine(setup)
+        } catch is Engine.NoProfile {
+            throw UsageError(
+                """
+                You have no profile to give yet. Set one, or run with --receive-only:
+                  \(invocation.commandLine("profile set --name 'Your Name'"))
+                """)
+        } catch let error as DataFolder.InUse {
+            throw UsageError(
+                "\(error) To run a second one, give it a folder of its own:\n  \(secondDevice(invocation))")
+        }
+        let session = await Session(invocation, timeLimit: limit)
+        try await session.start(engine)
+        return try await session.finish()
+    }
+
+    private static func options(from invocation: Invocation) throws -> ShakeDevice.Options {
+        var options = invocation.networkOptions
+        options.sensitivity = invocation.choice(.sensitivity) ?? .normal
+        options.match = invocation.choice(match) ?? .pair
+        options.confirm = invocation.has(confirm)
+        do {
+            options.share = invocation.has(receiveOnly) ? [] : try invocation.value(share).map(ProfileField.parse)
+        } catch {
+            throw UsageError("\(error)")
+        }
+        guard let path = invocation.value(replay) else {
+            if let stray = [loop, startAt].first(where: invocation.has) {
+                throw UsageError("--\(stray.name) goes with --replay FILE.")
+            }
+            options.motion = .sensor(invocation.value(.device))
+            return options
+        }
+        var wanted = Replay(recording: .file(path), loops: invocation.has(loop))
+        wanted.startAt = try invocation.number(startAt, in: 0...1e10)
+        wanted.reading = try invocation.recordingOptions()
+        options.motion = .replay(wanted)
+        return options
+    }
+
+    /// A shell line that starts another device like this one, which meets the running one even without Avahi.
+    private static func secondDevice(_ invocation: Invocation) -> String {
+        var folder = invocation.dataFolder
+        while folder.count > 1, folder.hasSuffix("/") { folder.removeLast() }
+        let elsewhere = "--data-dir " + (folder + "-2").shellQuoted
+        var words = ["shakematch run", elsewhere]
+        let exclusive = [NetworkOptions.listen, Session.web].map(\.name)
+        for option in command.options where invocation.has(option) && !exclusive.contains(option.name) {
+            words += invocation.values(option).map {
+                "--\(option.name)" + (option.placeholder == nil ? "" : " " + $0.shellQuoted)
+            }
+        }
+        if let address = try? ControlClient(folder: invocation.dataFolder).send(.status).address {
+            words.append("--peer " + address.shellQuoted)
+        }
+        return "shakematch profile set --name 'Second device' \(elsewhere) && " + words.joined(separator: " ")
+    }
+}

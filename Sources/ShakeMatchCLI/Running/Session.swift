@@ -1,0 +1,81 @@
+import PeerLinks
+import ShakeMatch
+import ShakeRecordings
+import ShakeSensors
+import ShakeSystem
+
+/// Shows one running device, or the demo's two, until they end or are told to.
+@EventLoop
+final class Session {
+    nonisolated static let web = Option(
+        "web", "PORT", kind: .optionalPort, help: "Serve a live page on loopback, and print its address")
+
+    private let invocation: Invocation
+    private let timeLimit: Double?
+    private let hook: EventHook?
+    private let printer: EventPrinter
+    private var engines: [(name: String?, engine: Engine)] = []
+    private var running = 0
+    private var allEnded: CheckedContinuation<Void, Never>?
+    private var wasInterrupted = false
+
+    init(_ invocation: Invocation, timeLimit: Double?) {
+        self.invocation = invocation
+        self.timeLimit = timeLimit
+        hook = invocation.value(EventHook.option).map(EventHook.init)
+        printer = EventPrinter(invocation)
+    }
+
+    nonisolated static func engine(_ setup: Engine.Setup) async throws -> Engine {
+        do {
+            return try await Engine(setup)
+        } catch let error as RecordingError {
+            throw UsageError(error.description)
+        }
+    }
+
+    /// `name` tells the demo's devices apart.
+    func start(_ engine: Engine, as name: String? = nil) async throws {
+        if engines.isEmpty {
+            try Interruption.onSignal { [self] in interrupt() }
+            printer.onFailure = { [weak self] in self?.interrupt() }
+        }
+        engines.append((name, engine))
+        running += 1
+        engine.observe { [self] timed in
+            printer.show(timed, from: name)
+            if let record = EventRecord(timed, device: name) { hook?.send(record) }
+        } onEnd: { [self] in
+            running -= 1
+            if running == 0 { allEnded?.resume() }
+        }
+        do {
+            try await engine.start()
+        } catch let error as NetworkError where error.isBadInput {
+            throw UsageError(error.description)
+        } catch let error as SensorError {
+            throw UsageError(error.description)
+        }
+        if wasInterrupted { engine.end() }
+    }
+
+    func finish() async throws -> ExitStatus {
+        let timer = timeLimit.map { LoopTimer(after: $0) { [self] in endAll() } }
+        let prompt = engines.first { $0.engine.options.confirm }.flatMap { TerminalPrompt(for: $0.engine) }
+        if running > 0 { await withCheckedContinuation { allEnded = $0 } }
+        timer?.cancel()
+        prompt?.stop()
+        await hook?.finish()
+        try await printer.finish()
+        return wasInterrupted || engines.contains { $0.engine.exchangeCount > 0 } ? .done : .noExchange
+    }
+
+    private func interrupt() {
+        wasInterrupted = true
+        endAll()
+    }
+
+    private func endAll() {
+        for (_, engine) in engines { engine.end() }
+    }
+}
