@@ -1,0 +1,37 @@
+PREFIX ?= /usr/local
+SWIFT_FLAGS ?=
+# Debian's Python, which sees the python3-* packages.
+PYTHON ?= /usr/bin/python3
+
+PROGRAM := .build/release/shakematch
+INSTALL_PACKAGES := Sources/Packaging/install-packages.sh Sources/Packaging/build-packages.txt
+RELEASE := -c release --static-swift-stdlib $(SWIFT_FLAGS)
+
+.PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb clean test-packages
+
+build:
+	@$(INSTALL_PACKAGES)
+	swift build $(RELEASE) --product shakematch
+
+demo: build
+	$(PROGRAM) demo
+
+test-packages:
+	@$(INSTALL_PACKAGES) Tests/packages.txt
+
+test: test-packages build
+	swift test $(SWIFT_FLAGS)
+	SHAKEMATCH=$(PROGRAM) $(PYTHON) -m pytest -q -n 5 --dist loadgroup Tests/EndToEnd
+
+lint:
+	Tests/lint.sh
+
+fuzz:
+	@$(INSTALL_PACKAGES)
+	Tests/Fuzz/run.sh
+
+reference: build
+	$(PROGRAM) manual markdown > Docs/commands.md
+
+clean:
+	rm -rf .build
