@@ -52,6 +52,9 @@ struct Formats {
         {
             throw .otherSensor(other)
         }
+        if let column = rows.plan.names.first(where: { ["sensor", "sensortype"].contains(ColumnName.key($0)) }) {
+            warnings.add("Every row is read as acceleration, whatever its \"\(column.excerpt)\" says.")
+        }
         return try ScaledTable(rows, request: request)
     }
 
@@ -67,6 +70,9 @@ struct Formats {
         else {
             if let other = sensors.compactMap({ SensorName($0).otherSensor }).first { throw .otherSensor(other) }
             return try table(nil, request(for: SensorName([])))
+        }
+        if sensors.count(where: { SensorName($0).rank == SensorName(best).rank }) > 1 {
+            warnings.add("Of several sensors, only \"\(String(decoding: best, as: UTF8.self).excerpt)\" is read.")
         }
         let acceleration = try table(best, request(for: SensorName(best)))
         guard let gyroscope = sensors.first(where: { SensorName($0).isGyroscope }) else { return acceleration }

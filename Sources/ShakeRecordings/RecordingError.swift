@@ -31,6 +31,7 @@ package enum RecordingProblem: Error, Equatable, CustomStringConvertible {
     case needsUnit
     case badCell(line: Int, column: Int?, name: String, text: String, expected: String)
     case tooManyCells(line: Int, found: Int, expected: Int)
+    case thousandsMarks
     case timeRunsBackwards
     case timeStandsStill
     case tooLong
@@ -77,6 +78,8 @@ package enum RecordingProblem: Error, Equatable, CustomStringConvertible {
         case .tooManyCells(let line, let found, let expected):
             "line \(line) has \(found) cells where \(expected) are expected. "
                 + "If its numbers have decimal commas, separate the cells with semicolons."
+        case .thousandsMarks:
+            "its numbers seem to have thousands marks, and 1,000 could be 1 or 1000. Save it without them."
         case .timeRunsBackwards: "its times keep running backwards. Sort the rows by time, or give --rate HZ."
         case .timeStandsStill: "its times don't advance. Give the samples a second with --rate HZ."
         case .tooLong: "its times span more than 30 years. Check the time column, or give --rate HZ."
@@ -114,7 +117,8 @@ extension String {
     /// Text from a file, made short and safe for a terminal.
     var excerpt: String { unicodeScalars.count > 60 ? printable(first: 60) + "..." : printable(first: 60) }
 
-    func printable(first count: Int) -> String {
+    /// The first characters, with any that could steer a terminal or break a line shown as `?`.
+    package func printable(first count: Int) -> String {
         let hidden: [Unicode.GeneralCategory] = [.control, .format, .lineSeparator, .paragraphSeparator, .unassigned]
         let scalars = unicodeScalars.prefix(count).map { hidden.contains($0.properties.generalCategory) ? "?" : $0 }
         return String(UnicodeScalarView(scalars))

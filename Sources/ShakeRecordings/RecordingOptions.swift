@@ -23,6 +23,8 @@ package enum RecordingLimits {
     package static let deepestJSON = 32
     /// Lines searched for the header.
     package static let longestPreamble = 200
+    /// Columns, or keys of a JSON record, searched for the ones to read.
+    package static let mostColumns = 1000
     package static let mostArchiveEntries = 10_000
     package static let largestUnpacked: UInt64 = 4 << 30
     /// Real recordings pack to between a third and a twentieth.

@@ -22,7 +22,7 @@ struct SensorName {
     }
 
     init(_ sensor: [UInt8]) {
-        self.init(path: String(decoding: sensor, as: UTF8.self))
+        self.init(path: ColumnName.key(String(decoding: sensor, as: UTF8.self)))
     }
 
     var isAcceleration: Bool { key.contains("acc") || key == "rawdata" || key == "wristmotion" }

@@ -10,6 +10,8 @@ package struct MotionSurvey {
     /// No accelerometer that one can hold reads more, in g.
     private static let highestPlausiblePeak = 64.0
 
+    private static let highestPlausibleRate = 20_000.0
+
     package private(set) var samples = 0
     package private(set) var seconds = 0.0
     /// The largest magnitude, in g.
@@ -54,6 +56,9 @@ package struct MotionSurvey {
             warnings.append(
                 "It is sampled at \(rate.fixed(1)) Hz, and below \(ShakeDetector.minimumRate.fixed(0)) Hz shakes may "
                     + "be missed. Record at 50 Hz or more.")
+        }
+        if let rate, rate > Self.highestPlausibleRate, samples > 10 {
+            warnings.append("Its times give \(rate.fixed(0)) samples a second. Check their unit, or give --rate HZ.")
         }
         if peak > Self.highestPlausiblePeak {
             warnings.append("It peaks at \(peak.fixed(0)) g, which no hand can do. Check the unit, or give --unit.")

@@ -63,6 +63,12 @@ enum ColumnNames {
         (["useraccelerationx", "attituderoll"], [.rotation: .radiansPerSecond]),
     ]
 
+    /// Beside `ax`, these suggest Physics Toolbox, and so m/s², unless gravity says otherwise.
+    static let physicsToolboxHints: Set = ["wx", "bx", "azimuth", "gain"]
+
+    /// Where sensors share a file, one of these names each row's.
+    static let sensorColumns = ["sensor", "sensor_type", "sensorType", "type", "name"]
+
     /// Words in the name of a file, or of a stream inside one, that show it to be some other sensor's.
     static let otherSensors = ["gyroscope", "magnetometer", "gravity", "orientation"]
 }
@@ -89,7 +95,7 @@ struct ColumnName {
             }
         } else {
             // As in `x_g`, `x in m/s^2` or `time / s`.
-            for index in name.indices.prefix(64).dropFirst() where "_ /".contains(name[index]) {
+            for index in name.indices.dropFirst().suffix(14) where "_ /".contains(name[index]) {
                 unit = Unit(spelled: name[index...].dropFirst())
                 if unit == nil { continue }
                 name = name[..<index]

@@ -15,6 +15,8 @@ struct ColumnPlan {
     private(set) var columns = [Int?](repeating: nil, count: Slot.count)
     private(set) var timeUnit: Unit?
     private(set) var vectorUnit: Unit?
+    /// For when neither the names nor gravity settle it.
+    private(set) var likelyUnit: AccelerationUnit?
     private(set) var rotationUnit: Unit?
     private(set) var warnings: [String] = []
 
@@ -74,6 +76,9 @@ struct ColumnPlan {
         guard let best = candidates.first(where: { $0.columns[2] != nil }) ?? candidates.first else { return false }
         fill(Slot.vector, with: best.columns)
         vectorUnit = best.unit ?? implied
+        if best.stem == "a", !keys.isDisjoint(with: ColumnNames.physicsToolboxHints) {
+            likelyUnit = .metresPerSecondSquared
+        }
         if best.columns[2] == nil { warnings.append("It has no z column, so it is read as a two-axis sensor.") }
         if candidates.count(where: { $0.rank == best.rank }) > 1, let x = best.columns[0] {
             warnings.append(

@@ -1,7 +1,6 @@
 /// The row that names a table's columns, among whatever titles and comments come before the numbers.
 struct DelimitedHeader {
     private static let delimiters = Array("\t;,| ".utf8)
-    private static let mostColumns = 1000
 
     let plan: ColumnPlan
     let delimiter: UInt8
@@ -11,11 +10,16 @@ struct DelimitedHeader {
         var header: DelimitedHeader?
         // For the message if there is no header: the cells of the last line of words before any numbers.
         var words: [String] = []
-        var numberRows = 0
-        while stream.lineNumber < RecordingLimits.longestPreamble, let line = try stream.nextLine() {
+        var (numberRows, bytesSeen) = (0, 0)
+        while stream.lineNumber < RecordingLimits.longestPreamble, bytesSeen < RecordingLimits.longestLine,
+            let line = try stream.nextLine()
+        {
             if line.isEmptyLine { continue }
+            bytesSeen += line.count
             try checkVersion(line)
-            if !line.isComment, let found = header?.claiming(line) ?? numbered(for: line, request: request) {
+            if !line.isComment,
+                let found = header?.claiming(line, request: request) ?? numbered(for: line, request: request)
+            {
                 stream.unreadLine()
                 return found
             }
@@ -26,7 +30,7 @@ struct DelimitedHeader {
             } else if let named = header?.addingUnits(from: line, request: request) ?? named(by: line, request) {
                 header = named
             } else if numberRows == 0, !line.isComment {
-                words = (splits.first { $0.count > 1 } ?? [line]).prefix(mostColumns).map(\.text)
+                words = (splits.first { $0.count > 1 } ?? [line]).prefix(RecordingLimits.mostColumns).map(\.text)
             }
         }
         if header != nil { throw .noSamples }
@@ -43,9 +47,11 @@ struct DelimitedHeader {
     private static func named(by line: Bytes, _ request: TableRequest) -> DelimitedHeader? {
         // NumPy and gnuplot put the header in a comment.
         let line = Bytes(rebasing: line.drop { $0.is("#") || $0.is("%") || $0.is("/") })
-        for delimiter in delimiters where line.contains(delimiter) {
+        let present = delimiters.filter(line.contains)
+        // Spaces part the columns only where nothing else does.
+        for delimiter in present where delimiter != .space || present.allSatisfy(\.isBlank) {
             var names: [String] = []
-            for cell in CellSplitter.cells(in: line, delimiter: delimiter).prefix(mostColumns) {
+            for cell in CellSplitter.cells(in: line, delimiter: delimiter).prefix(RecordingLimits.mostColumns) {
                 if delimiter == .space, cell.first?.is("(") == true, let name = names.popLast() {
                     names.append(name + " " + cell.text)
                 } else {
@@ -61,7 +67,7 @@ struct DelimitedHeader {
     private static func numbered(for line: Bytes, request: TableRequest) -> DelimitedHeader? {
         guard let numbers = request.options.columns?.compactMap({ Int($0) }), numbers.count >= 3 else { return nil }
         for delimiter in delimiters {
-            let cells = CellSplitter.cells(in: line, delimiter: delimiter).prefix(mostColumns)
+            let cells = CellSplitter.cells(in: line, delimiter: delimiter).prefix(RecordingLimits.mostColumns)
             if let plan = ColumnPlan(names: cells.map { _ in "no name" }, request: request),
                 numbers.suffix(3).allSatisfy({ cells[$0 - 1].number != nil })
             {
@@ -72,10 +78,21 @@ struct DelimitedHeader {
     }
 
     /// This header, if the line is one of its rows. One good cell is enough, so that a bad one is reported.
-    private func claiming(_ line: Bytes) -> DelimitedHeader? {
+    private func claiming(_ line: Bytes, request: TableRequest) -> DelimitedHeader? {
         let cells = CellSplitter.cells(in: line, delimiter: delimiter)
         let used = plan.columns.compactMap { $0 }.filter { $0 < cells.count }
-        return used.count > 1 && used.contains { cells[$0].number != nil } ? self : nil
+        guard used.count > 1, used.contains(where: { cells[$0].number != nil }) else { return nil }
+        // A spreadsheet saves an epoch time as 1.70081E+18. Apps that write one have a column of elapsed time too.
+        guard let time = plan.columns[ColumnPlan.Slot.time], time < cells.count, cells[time].count < 14,
+            cells[time].contains(text: "E+1")
+        else { return self }
+        var names = plan.names
+        names[time] = ""
+        for index in cells.indices.prefix(names.count) where !used.contains(index) && cells[index].number == nil {
+            names[index] = ""
+        }
+        guard let other = ColumnPlan(names: names, request: request), other.hasTime else { return self }
+        return Self(plan: other, delimiter: delimiter)
     }
 
     /// This header with a second row that holds its units, if that is what the line is.

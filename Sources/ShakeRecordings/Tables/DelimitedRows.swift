@@ -127,7 +127,11 @@ extension Bytes {
     var isComment: Bool {
         var scanner = ByteScanner(trimmed)
         _ = scanner.skip("\"")
-        return scanner.skip("#") || scanner.skip("//") || scanner.skip("%")
+        guard scanner.skip("#") else { return scanner.skip("//") || scanner.skip("%") }
+        // A spreadsheet's errors start with the same mark, and are bad cells.
+        return !["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"].contains {
+            scanner.rest.starts(with: $0.utf8)
+        }
     }
 
     /// Nothing but blanks, delimiters and ruling, or the padding that some programs leave at the end.

@@ -32,7 +32,8 @@ final class JSONRecords {
     private(set) var line = 1
 
     static func recognizes(_ head: Bytes) -> Bool {
-        let marks = Array(head.lazy.filter { !$0.isBlank }.prefix(2))
+        let lines = head.split(separator: .lineFeed).map(Bytes.init(rebasing:)).drop { $0.isComment || $0.isEmptyLine }
+        let marks = Array(lines.joined().lazy.filter { !$0.isBlank }.prefix(2))
         // A title such as `[Accelerometer]` is not JSON.
         return marks.first?.is("{") == true || (marks.first?.is("[") == true && marks.allSatisfy("[{]".utf8.contains))
     }
@@ -47,7 +48,7 @@ final class JSONRecords {
     }
 
     var fractionRead: Double? { stream.fractionRead }
-    var keys: [String] { fields.map { bytes($0.key).text } }
+    var keys: [String] { fields.prefix(RecordingLimits.mostColumns).map { bytes($0.key.prefix(200)).text } }
 
     /// The present record's value for a key, without its quotes.
     subscript(key: [UInt8]) -> Bytes? {
@@ -72,8 +73,12 @@ final class JSONRecords {
     /// Reads one member, element or closing bracket, and says whether that ended a record.
     private func step() throws -> Bool {
         guard let container = containers.last else {
-            // Some loggers put commas between the objects but no brackets around them.
-            if try !accept(",") { try readValue() }
+            // Some loggers put comments or commas between the objects.
+            if try accept("#") || accept("/") {
+                while try stream.peek().first ?? .lineFeed != .lineFeed { stream.consume(1) }
+            } else if try !accept(",") {
+                try readValue()
+            }
             return false
         }
         let closing: Unicode.Scalar = container.isArray ? "]" : "}"
@@ -132,7 +137,10 @@ final class JSONRecords {
     private func readString() throws -> Range<Int> {
         let start = length
         while case let byte = try take(), byte != .quote {
-            if byte == .lineFeed { throw expected("a closing quote") }
+            if byte == .lineFeed {
+                let problem = expected("a closing quote")
+                throw try peekPastBlanks() == nil ? CutOff() : problem
+            }
             guard byte.is("\\") else {
                 try append(byte)
                 continue

@@ -1,8 +1,9 @@
 /// JSON records as rows, with the keys of the first record that holds what is wanted as the columns.
 struct JSONRows: RowSource {
-    /// Sensor Logger names each record's sensor under the first when it exports, and the second when it streams.
-    private static let sensorKeys = ["sensor", "name"].map { Array($0.utf8) }
+    private static let sensorKeys = ColumnNames.sensorColumns.map { Array($0.utf8) }
     private static let mostSensors = 100
+    /// Records with different keys that are tried as the header.
+    private static let mostShapes = 20
 
     let plan: ColumnPlan
     private let records: JSONRecords
@@ -12,7 +13,7 @@ struct JSONRows: RowSource {
 
     /// Whether the file may hold several sensors' records, which takes more than one pass to read.
     static func mayMixSensors(_ head: Bytes) -> Bool {
-        head.contains(text: "\"sensor\"") || head.contains(text: "\"payload\"")
+        sensorKeys.contains { head.firstRange(of: [.quote] + $0 + [.quote]) != nil }
     }
 
     /// The names of the sensors in a file, in the order of their first records.
@@ -20,7 +21,7 @@ struct JSONRows: RowSource {
         let records = JSONRecords(stream, warnings: Warnings())
         var names: [[UInt8]] = []
         while try records.advance() {
-            if let name = sensor(of: records), names.count < mostSensors, !names.contains(where: name.elementsEqual) {
+            if let name = sensor(of: records), names.count < mostSensors, !names.contains(where: name.isSameName) {
                 names.append(Array(name))
             }
         }
@@ -28,7 +29,7 @@ struct JSONRows: RowSource {
     }
 
     private static func sensor(of records: JSONRecords) -> Bytes? {
-        records[sensorKeys[0]] ?? records[sensorKeys[1]]
+        sensorKeys.lazy.compactMap { records[$0] }.first
     }
 
     /// With `sensor`, other sensors' records are passed over.
@@ -37,10 +38,9 @@ struct JSONRows: RowSource {
         self.sensor = sensor
         var found: ColumnPlan?
         var (tries, names): (Int, [String]) = (0, [])
-        while found == nil, tries < RecordingLimits.longestPreamble, try Self.advance(records, to: sensor) {
-            tries += 1
+        while found == nil, tries < Self.mostShapes, try Self.advance(records, to: sensor) {
             if case let keys = records.keys, keys != names {
-                names = keys
+                (tries, names) = (tries + 1, keys)
                 found = ColumnPlan(names: names, request: request)
             }
         }
@@ -68,8 +68,15 @@ struct JSONRows: RowSource {
     private static func advance(_ records: JSONRecords, to wanted: [UInt8]?) throws(RecordingProblem) -> Bool {
         while try records.advance() {
             guard let wanted else { return true }
-            if sensor(of: records)?.elementsEqual(wanted) == true { return true }
+            if sensor(of: records)?.isSameName(as: wanted) == true { return true }
         }
         return false
+    }
+}
+
+extension Bytes {
+    /// Whatever the case and the punctuation.
+    fileprivate func isSameName(as other: [UInt8]) -> Bool {
+        lazy.filter { $0 >= 48 }.elementsEqual(other.lazy.filter { $0 >= 48 }) { $0 | 0x20 == $1 | 0x20 }
     }
 }

@@ -33,11 +33,10 @@ struct ScaledTable<Rows: RowSource>: SampleDecoder {
         } else if let unit = plan.vectorUnit {
             vectorScale = unit.scale
         } else {
-            guard request.quantity == .acceleration, let unit = evidence.accelerationUnit(timeScale: timeScale) else {
-                throw .needsUnit
-            }
-            vectorScale = unit.inG
+            guard request.quantity == .acceleration else { throw .needsUnit }
+            vectorScale = try evidence.accelerationUnit(timeScale: timeScale, likely: plan.likelyUnit).inG
         }
+        if evidence.showsThousandsMarks(inMilliG: vectorScale == AccelerationUnit.milliG.inG) { throw .thousandsMarks }
         rotationScale = (plan.rotationUnit ?? evidence.rotationUnit())?.scale
 
         // Apps write zeros until the sensor's first reading, and Sensor Logger dates them to the phone's last start.

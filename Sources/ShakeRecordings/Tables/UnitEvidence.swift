@@ -33,7 +33,7 @@ struct UnitEvidence {
     }
 
     /// The unit in which the steady part of the acceleration is 1 g. A recording without gravity has none.
-    func accelerationUnit(timeScale: Double) -> AccelerationUnit? {
+    func accelerationUnit(timeScale: Double, likely: AccelerationUnit?) throws(RecordingProblem) -> AccelerationUnit {
         let step = zip(samples.dropFirst(), samples).map { ($0.time - $1.time) * timeScale }.filter { $0 > 0 }.median
         let length = min(samples.count, Int(min(500, max(8, 0.5 / (step ?? 1)))))
         let stretches = stride(from: 0, through: samples.count - length, by: length).map { start in
@@ -51,8 +51,27 @@ struct UnitEvidence {
         }
         if let unit {
             warnings.add("It names no unit; gravity shows it to be \(unit.rawValue). If that is wrong, give --unit.")
+            return unit
         }
-        return unit
+        guard let likely else { throw .needsUnit }
+        warnings.add("It names no unit; its columns suggest \(likely.rawValue). If that is wrong, give --unit.")
+        return likely
+    }
+
+    /// Whether whole numbers stop short of 1000 and carry on as 1.000: thousands marks, read as decimal marks.
+    func showsThousandsMarks(inMilliG: Bool) -> Bool {
+        func isWhole(_ value: Double) -> Bool { value == value.rounded() }
+        let times = samples.map(\.time)
+        if let drop = times.indices.dropFirst().first(where: { times[$0] < times[$0 - 1] }),
+            times[..<drop].allSatisfy(isWhole), (500..<1000).contains(times[drop - 1]), (1..<1.5).contains(times[drop])
+        {
+            return true
+        }
+        guard inMilliG else { return false }
+        let sizes = samples.flatMap { [$0.acceleration.x, $0.acceleration.y, $0.acceleration.z] }.map(abs)
+        let fractional = sizes.filter { !isWhole($0) }
+        return !fractional.isEmpty && fractional.allSatisfy((1..<20).contains) && sizes.contains(where: (20..<1000).contains)
+            && sizes.allSatisfy { $0 < 1000 }
     }
 
     /// Nil if there is no gyroscope, or if it turned too little to tell.

@@ -1,0 +1,32 @@
+import ShakeRecordings
+
+/// Any bytes, read as a recording, give an error or a run of finite samples whose times rise from zero.
+///
+/// The format is told from the content, so the seeds lead to each parser: delimited text, JSON, evtest, evemu, gzip,
+/// zip and UTF-16. The length picks the options.
+@_cdecl("LLVMFuzzerTestOneInput")
+public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
+    let bytes = Array(UnsafeBufferPointer(start: data, count: count))
+    let options: RecordingOptions =
+        switch count % 8 {
+        case 0: .init(unit: .g, rate: 50)
+        case 1: .init(unit: .milliG, columns: ["1", "2", "3", "4"])
+        case 2: .init(rate: 1000, columns: ["x", "y", "z"])
+        default: .init()
+        }
+    do {
+        let reader = try RecordingReader(bytes: bytes, name: "fuzz", options: options)
+        var survey = MotionSurvey(sensitivity: .high, outlining: true)
+        while let sample = try reader.next() {
+            precondition(survey.samples == 0 ? sample.time == 0 : sample.time >= survey.seconds)
+            precondition((sample.time + sample.acceleration.sum() + (sample.rotationRate?.sum() ?? 0)).isFinite)
+            survey.add(sample)
+        }
+        survey.finish()
+        precondition(survey.samples > 0)
+        if count % 16 == 3, let panel = MotionPlot.Panel(survey, title: "fuzz") { _ = MotionPlot.svg(of: [panel]) }
+    } catch {
+        precondition(!error.description.utf8.contains { $0 < 0x20 })
+    }
+    return 0
+}
