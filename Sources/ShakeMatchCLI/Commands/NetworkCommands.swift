@@ -1,3 +1,3 @@
 extension Command {
-    static let networkCommands: [Command] = []
+    static let networkCommands: [Command] = [PeersCommand.command, Doctor.command]
 }
