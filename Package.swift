@@ -34,7 +34,7 @@ let libraries: [Target] = [
     .target(name: "ShakeStore", dependencies: ["ShakeProfiles", "ShakeSystem", "CShakeSQLite"]),
     .target(name: "ShakePictures", dependencies: ["ShakeProfiles", "CShakeJPEG", "CShakePNG", "CShakeExif"]),
     .target(name: "PeerLinks", dependencies: ["ShakeSystem", "CShakeAvahi", "CShakeOpenSSL"]),
-    .target(name: "PeerLinksBroker", dependencies: ["PeerLinks", "ShakeSystem", "CShakeMosquitto"]),
+    .target(name: "PeerLinksBroker", dependencies: ["PeerLinks", "ShakeSystem", "CShakeMosquitto", "CShakeOpenSSL"]),
     .target(name: "NearbyPeers", dependencies: ["PeerLinks", "ShakeSystem", "CShakeOpenSSL"]),
     .target(name: "ShakeMatch", dependencies: ["ShakeProtocol", "ShakeSensors", "ShakeStore", "PeerLinks"]),
     .target(name: "ShakeMatchWeb", dependencies: ["ShakeMatch", "ShakePictures", "CShakeHTTP", "CShakeWebFiles"]),

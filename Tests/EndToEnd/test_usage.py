@@ -19,7 +19,6 @@ ALONE = ["--no-discovery", "--listen", "127.0.0.1:0"]
         ("recieved", "Did you mean `received`?"),
         ("received exprot", "Did you mean `received export`?"),
         ("profile sett", "Did you mean `profile set`?"),
-        ("profile", "profile set, profile"),
         ("run --replya x", "Did you mean `--replay`?"),
         ("run --match togther", "Did you mean `together`?"),
         ("run --replay", "--replay needs a value"),

@@ -14,6 +14,11 @@ enum Interruption {
             watch?.cancel()
             handler()
         }
+        catchSignals()
+    }
+
+    /// Not on the event loop, or the handler would trap on finding itself on another thread.
+    private static func catchSignals() {
         for number in [SIGINT, SIGTERM, SIGHUP] {
             let previous = signal(number) { number in
                 signal(number, SIG_DFL)

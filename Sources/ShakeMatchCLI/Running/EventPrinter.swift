@@ -20,10 +20,7 @@ final class EventPrinter {
 
     func show(_ timed: TimedEvent, from device: String?) {
         if case .notice(let text) = timed.event {
-            let lines = text.split(separator: "\n").map { String($0).safeForTerminal }
-            let narrator = Narrator(style: Console.errors.style, acceptCommand: "")
-            let shown = narrator.labelled(lines.map { narrator.style($0, .dim) }, device: device)
-            write { Console.note(shown) }
+            note(text, from: device)
         } else if wantsJSON {
             let record = EventRecord(timed, device: device)
             write { try Console.output.json(record) }
@@ -31,6 +28,12 @@ final class EventPrinter {
             let shown = narrator.labelled(lines, device: device)
             write { try Console.output.line(shown) }
         }
+    }
+
+    func note(_ text: String, from device: String?) {
+        let narrator = Narrator(style: Console.errors.style, acceptCommand: "")
+        let shown = narrator.labelled(text.split(separator: "\n").map { String($0).safeForTerminal }, device: device)
+        write { Console.note(shown) }
     }
 
     func finish() async throws {

@@ -56,6 +56,10 @@ final class Session {
         } catch let error as SensorError {
             throw UsageError(error.description)
         }
+        if engine.motionSourceName == nil {
+            printer.note(
+                "Until there is a sensor, `\(invocation.commandLine("shake"))` stands in for a shake.", from: name)
+        }
         if wasInterrupted { engine.end() }
     }
 
