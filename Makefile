@@ -5,7 +5,7 @@ PYTHON ?= /usr/bin/python3
 
 PROGRAM := .build/release/shakematch
 INSTALL_PACKAGES := Sources/Packaging/install-packages.sh Sources/Packaging/build-packages.txt
-RELEASE := -c release --static-swift-stdlib $(SWIFT_FLAGS)
+RELEASE := -c release --static-swift-stdlib --disable-local-rpath $(SWIFT_FLAGS)
 
 .PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb clean test-packages
 
@@ -32,6 +32,18 @@ fuzz:
 
 reference: build
 	$(PROGRAM) manual markdown > Docs/commands.md
+
+# Under sudo, Swift is rarely on the PATH, and root shouldn't own the build folder: run `make` first.
+install: $(if $(SUDO_USER),,build)
+	@test -x $(PROGRAM) || { echo "Run make first, without sudo." >&2; exit 1; }
+	Sources/Packaging/install.sh $(PROGRAM) "$(PREFIX)" "$(DESTDIR)"
+
+uninstall:
+	Sources/Packaging/install.sh --remove "$(PREFIX)" "$(DESTDIR)"
+
+deb: build
+	@echo dpkg-dev | Sources/Packaging/install-packages.sh -
+	@Sources/Packaging/make-deb.sh $(PROGRAM) .build
 
 clean:
 	rm -rf .build
