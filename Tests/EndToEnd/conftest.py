@@ -2,10 +2,12 @@ import contextlib
 import os
 
 import pytest
-from harness import Device, Process, need, unavailable
+from harness import ROOT, Device, Process, need, unavailable
 from lan import Lan, namespaces_work
 
-os.environ["PATH"] += ":/usr/sbin:/sbin"
+# `make test` unpacks the daemons here, since installing them would start them.
+DAEMONS = ROOT / ".build/daemons/usr"
+os.environ["PATH"] += f":/usr/sbin:/sbin:{DAEMONS}/sbin:{DAEMONS}/bin"
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -45,6 +46,11 @@ def shakematch(*arguments, status=0, prefix=(), **options):
     done = subprocess.run([*prefix, PROGRAM, *map(str, arguments)], check=False, **options)
     assert status is None or done.returncode == status, f"status {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
+
+
+def code_blocks(page, language):
+    """The fenced examples on a page of the manual."""
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
 def eventually(condition, timeout=PATIENCE):

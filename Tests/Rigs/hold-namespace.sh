@@ -7,9 +7,9 @@ if [ "$(readlink /proc/self/ns/mnt)" = "$(readlink "/proc/$PPID/ns/mnt" 2>/dev/n
 fi
 mount -t tmpfs tmpfs /run
 mkdir /run/dbus /run/avahi-daemon
-# avahi-daemon hands its folder to the user avahi, who has no id in a user namespace.
-sed -E 's/^avahi:x:[0-9]+:[0-9]+:/avahi:x:0:0:/' /etc/passwd >/run/passwd
-sed -E 's/^avahi:x:[0-9]+:/avahi:x:0:/' /etc/group >/run/group
+# avahi-daemon hands its folder to the user avahi, who may not exist, and has no id in a user namespace.
+{ grep -v ^avahi: /etc/passwd && echo avahi:x:0:0::/:/bin/false; } >/run/passwd
+{ grep -v ^avahi: /etc/group && echo avahi:x:0:; } >/run/group
 mount --bind /run/passwd /etc/passwd
 mount --bind /run/group /etc/group
 ip link set lo up

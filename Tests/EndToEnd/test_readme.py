@@ -1,0 +1,73 @@
+"""The README's commands run as they are typed there, and the manual's links lead somewhere."""
+
+import re
+
+import pytest
+from harness import PROGRAM, ROOT, code_blocks, need, unavailable
+
+REAL_DEVICE, FIRST_TERMINAL, SECOND_TERMINAL, DETECT, RECEIVED = code_blocks("README.md", "sh")
+
+
+@pytest.fixture
+def type_in(tmp_path):
+    """Starts a block in a folder that looks like a checkout after `make`."""
+    (tmp_path / ".build/release").mkdir(parents=True)
+    (tmp_path / ".build/release/shakematch").symlink_to(PROGRAM)
+    (tmp_path / "Samples").symlink_to(ROOT / "Samples")
+
+    def start(host, block):
+        setting = f"cd {tmp_path}; export XDG_DATA_HOME={tmp_path}/{host.name} PATH={tmp_path}/.build/release:$PATH\n"
+        # The last command takes the shell's place, so that it ends with the test.
+        *first, last = block.strip().split("\n")
+        return host.start("bash", "-eo", "pipefail", "-c", setting + "\n".join([*first, "exec " + last]))
+
+    return start
+
+
+@pytest.mark.parametrize("avahi", [True, False], ids=["with Avahi", "without"])
+def test_two_terminals_twice_and_what_follows(lan, type_in, tmp_path, avahi):
+    need("jq")
+    (host,) = lan(1, avahi=avahi, wired=avahi).hosts
+    for blocks in [(FIRST_TERMINAL, SECOND_TERMINAL), (SECOND_TERMINAL, FIRST_TERMINAL)]:
+        terminals = [type_in(host, block) for block in blocks]
+        assert [terminal.finish() for terminal in terminals] == [0, 0]
+        assert all("has your profile" in terminal.text for terminal in terminals)
+    rest = type_in(host, DETECT + RECEIVED)
+    assert rest.finish() == 0
+    assert rest.lines.count("Ben Okafor <ben@example.org>") == 1
+    assert "FN:Ben Okafor" in (tmp_path / ".build/contacts.vcf").read_text()
+    assert "<svg" in (tmp_path / ".build/shake.svg").read_text()
+
+
+def test_two_real_devices(lan, type_in):
+    hosts = lan(2).hosts
+    terminals = [type_in(host, REAL_DEVICE) for host in hosts]
+    for terminal in terminals:
+        terminal.wait_for_text("is near")
+    for host in hosts:
+        type_in(host, "shakematch shake")
+    for terminal in terminals:
+        terminal.wait_for_text("aiko@example.org")
+
+
+def test_make_demo(lan, tmp_path):
+    if PROGRAM != (ROOT / ".build/release/shakematch").resolve():
+        unavailable("needs the release build, which `make test` uses")
+    (host,) = lan(1, avahi=False, wired=False).hosts
+    make = host.start("env", f"TMPDIR={tmp_path}", "make", "demo")
+    assert make.finish(600) == 0 and make.text.count("A new contact") == 2
+
+
+def test_links_lead_somewhere_and_every_page_is_linked():
+    pages = [ROOT / "README.md", *ROOT.glob("Docs/*.md")]
+    linked = set()
+    for page in pages:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            path = (page.parent / target).resolve() if target else page
+            assert path.exists(), f"{page.name} links to {target}"
+            linked.add(path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+                assert anchor in anchors, f"{page.name} links to {target}#{anchor}"
+    assert set(pages[1:]) <= linked
