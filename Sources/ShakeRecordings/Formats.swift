@@ -48,7 +48,7 @@ struct Formats {
         let rows = try DelimitedRows(text, request: request)
         // Sensor Logger heads every sensor's file alike, so only the name tells them apart.
         if let other = name.otherSensor, options.columns == nil, options.unit == nil,
-            let x = rows.plan.columns[ColumnPlan.Slot.vector], rows.plan.names[x].lowercased() == "x"
+            rows.plan.names.contains(where: { ColumnName.key($0) == "secondselapsed" })
         {
             throw .otherSensor(other)
         }

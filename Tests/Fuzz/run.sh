@@ -27,16 +27,16 @@ done
 swiftc=(swiftc -swift-version 6 -package-name shakematch -parse-as-library -O -wmo -g "-sanitize=fuzzer,address" -I "$out")
 for map in Sources/*/module.modulemap; do swiftc+=(-I "$(dirname "$map")"); done
 
-# The project's modules that these files import.
+# The modules that these files import, of those in Sources and those here that targets share.
 imports() {
     sed -nE 's/^(@[a-zA-Z_]+ |[a-z]+ )*import ([A-Za-z]+)$/\2/p' "$@" | sort -u | while read -r module; do
-        [[ ! -d Sources/$module ]] || echo "$module"
+        [[ ! -d Sources/$module && ! -d Tests/Fuzz/$module ]] || echo "$module"
     done
 }
 
 # Builds a module after those that it imports, unless it is up to date, and adds it to `objects` and `flags`.
 prepare() {
-    local module=$1 library sources import
+    local module=$1 folder=Sources/$1 library sources import
     [[ -z ${prepared[$module]:-} ]] || return 0
     prepared[$module]=yes
     if [[ -f Sources/$module/module.modulemap ]]; then
@@ -44,9 +44,10 @@ prepare() {
         [[ -z $library ]] || mapfile -t -O "${#flags[@]}" flags < <(pkg-config --cflags-only-I --libs "$library" | xargs -n 1)
         return
     fi
-    mapfile -t sources < <(find "Sources/$module" -name '*.swift')
+    [[ -d $folder ]] || folder=Tests/Fuzz/$module
+    mapfile -t sources < <(find "$folder" -name '*.swift')
     for import in $(imports "${sources[@]}"); do prepare "$import"; done
-    if is_stale "$out/$module.o" "Sources/$module" "${objects[@]}"; then
+    if is_stale "$out/$module.o" "$folder" "${objects[@]}"; then
         echo "Building $module"
         "${swiftc[@]}" "${flags[@]}" -module-name "$module" -emit-module -emit-module-path "$out/$module.swiftmodule" \
             -c -o "$out/$module.o" "${sources[@]}"
@@ -66,7 +67,7 @@ for target in "${targets[@]}"; do
     source=Tests/Fuzz/Targets/$target.swift
     for module in $(imports "$source"); do prepare "$module"; done
     if is_stale "$out/bin/$target" "$source" "${objects[@]}"; then
-        "${swiftc[@]}" "${flags[@]}" -module-name Fuzz -o "$out/bin/$target" "$source" "${objects[@]}"
+        "${swiftc[@]}" "${flags[@]}" -use-ld=lld -module-name Fuzz -o "$out/bin/$target" "$source" "${objects[@]}"
     fi
 
     mkdir -p "$out/corpus/$target"

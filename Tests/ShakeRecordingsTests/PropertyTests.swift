@@ -5,6 +5,12 @@ import ShakeSystem
 import ShakeTestSupport
 import Testing
 
+/// Small files that between them reach every parser.
+private func fuzzSeeds() throws -> [String] {
+    try FileManager.default.subpathsOfDirectory(atPath: projectPath("Tests/Fuzz/Seeds"))
+        .filter { $0.hasPrefix("Recording") && $0.contains("/") }
+}
+
 @Suite struct PropertyTests {
     @Test(arguments: 0..<60 as Range<UInt64>)
     func anyDialectGivesTheCleanResult(seed: UInt64) throws {
@@ -74,10 +80,9 @@ import Testing
         #expect(try isClose(Reading(evtest + "Event: time 17").samples, samples))
     }
 
-    /// The fuzzer's seeds hold one file for each parser.
-    @Test(arguments: try FileManager.default.contentsOfDirectory(atPath: projectPath("Tests/Fuzz/Seeds/Recording")))
+    @Test(arguments: try fuzzSeeds())
     func damagedFilesGiveAnErrorOrSoundSamples(name: String) throws {
-        let whole = [UInt8](try Data(contentsOf: URL(filePath: projectPath("Tests/Fuzz/Seeds/Recording/\(name)"))))
+        let whole = [UInt8](try Data(contentsOf: URL(filePath: projectPath("Tests/Fuzz/Seeds/\(name)"))))
         #expect(try Reading(bytes: whole).samples.count >= 2)
         for seed in 0..<40 as Range<UInt64> {
             var generator = SeededGenerator(seed: seed)

@@ -70,7 +70,8 @@ struct UnitEvidence {
         guard inMilliG else { return false }
         let sizes = samples.flatMap { [$0.acceleration.x, $0.acceleration.y, $0.acceleration.z] }.map(abs)
         let fractional = sizes.filter { !isWhole($0) }
-        return !fractional.isEmpty && fractional.allSatisfy((1..<20).contains) && sizes.contains(where: (20..<1000).contains)
+        return !fractional.isEmpty && fractional.allSatisfy((1..<20).contains)
+            && sizes.contains(where: (20..<1000).contains)
             && sizes.allSatisfy { $0 < 1000 }
     }
 

@@ -1,14 +1,11 @@
 import ShakeRecordings
 
-/// Any bytes, read as a recording, give an error or a run of finite samples whose times rise from zero.
+/// Any bytes, read as a recording, give a printable error or finite samples whose times rise from zero.
 ///
-/// The format is told from the content, so the seeds lead to each parser: delimited text, JSON, evtest, evemu, gzip,
-/// zip and UTF-16. The length picks the options.
-@_cdecl("LLVMFuzzerTestOneInput")
-public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
-    let bytes = Array(UnsafeBufferPointer(start: data, count: count))
+/// The format is told from the content, and the length picks the options.
+package func checkRecording(_ bytes: [UInt8]) {
     let options: RecordingOptions =
-        switch count % 8 {
+        switch bytes.count % 8 {
         case 0: .init(unit: .g, rate: 50)
         case 1: .init(unit: .milliG, columns: ["1", "2", "3", "4"])
         case 2: .init(rate: 1000, columns: ["x", "y", "z"])
@@ -24,9 +21,10 @@ public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
         }
         survey.finish()
         precondition(survey.samples > 0)
-        if count % 16 == 3, let panel = MotionPlot.Panel(survey, title: "fuzz") { _ = MotionPlot.svg(of: [panel]) }
+        if bytes.count % 16 == 3, let panel = MotionPlot.Panel(survey, title: "fuzz") {
+            _ = MotionPlot.svg(of: [panel])
+        }
     } catch {
         precondition(!error.description.utf8.contains { $0 < 0x20 })
     }
-    return 0
 }
