@@ -61,7 +61,7 @@ def test_set_changes_only_what_is_named(device):
         (["set", "--name", "x" * 2000], "allows 1024"),
         (["set", "--name", "A", "--image", "/no/such.jpg"], "no such file"),
         (["set", "--name", "A", "--image", __file__], "not a JPEG or PNG"),
-        (["set", "--name", "A", "--image", "/dev/zero"], "over 32 MiB"),
+        (["set", "--name", "A", "--image", "/dev/zero"], "too large"),
         (["import", "/dev/null"], "empty"),
         (["import", "/"], "is a directory"),
     ],

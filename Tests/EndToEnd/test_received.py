@@ -73,7 +73,7 @@ def test_json_is_whole_and_follows_its_schema(me):
 def test_vobject_reads_the_vcards_whole(me):
     cards = list(vobject.readComponents(export(me, "--format", "vcard"), validate=True))
     assert len(cards) == len(EVERYONE) == len({card.uid.value for card in cards})
-    for card, profile in zip(cards, [AIKO, BEN, AWKWARD]):
+    for card, profile in zip(cards[:3], [AIKO, BEN, AWKWARD], strict=True):
         values = {name: [line.value for line in lines] for name, lines in card.contents.items()}
         assert values["fn"] == [profile["userName"]] and values["x-shakematch-id"] == [profile["userID"]]
         assert values["org"] == [[profile["organisation"]]] and values["note"] == [profile["note"]]

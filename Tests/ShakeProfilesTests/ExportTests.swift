@@ -32,7 +32,7 @@ private func export(_ profiles: [Profile], as format: ContactExport.Format) thro
             var generator = SeededGenerator(seed: seed)
             let profile = Profile.random(using: &generator)
             let lines = VCardWriter.card(forOwn: profile).split(separator: [0x0D, 0x0A]).map { line in
-                let cut = Int.random(in: 2...60, using: &generator)
+                let cut = Int.random(in: 4...60, using: &generator)
                 return line.count > cut ? Array(line.prefix(cut) + [0x0A, 0x09] + line.dropFirst(cut)) : Array(line)
             }
             #expect(

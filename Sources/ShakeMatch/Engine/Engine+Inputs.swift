@@ -7,6 +7,10 @@ extension Engine {
     package static nonisolated let pressSeconds = 0.1...60.0
 
     package var awaitsAnswer: Bool { matcher.awaitsAnswer }
+    /// Whether a shake or an exchange is under way.
+    package var isBusy: Bool { matcher.isBusy }
+    /// Whether `playAgain()` would play now, or nil if it never will.
+    package var canPlayAgain: Bool? { replay?.canPlayAgain }
 
     package func shake(seconds: Double) {
         take(gestures.press(at: Clocks.monotonic))

@@ -28,6 +28,8 @@ final class ReplayDirector: MotionSource {
         rendezvous = Rendezvous(id: id, lead: recording.firstShake?.start ?? 0)
     }
 
+    var canPlayAgain: Bool? { wanted.loops ? nil : isRetired }
+
     var hasShakesToCome: Bool {
         guard let origin, !wanted.loops else { return !isRetired }
         return recording.lastShake.map { Clocks.monotonic < origin + $0.detected } ?? false

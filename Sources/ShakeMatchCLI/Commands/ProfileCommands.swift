@@ -107,20 +107,14 @@ func asUsageError<Result>(_ context: String, _ work: () throws -> Result) throws
     }
 }
 
-/// A file, or standard input for "-". It stops a little past the limit, so that the caller can refuse it.
+/// A whole file, or standard input for "-".
 func readInput(_ path: String, atMost limit: Int) throws(UsageError) -> [UInt8] {
     do throws(SystemError) {
         let descriptor = try systemCall("read \(path)") {
             path == "-" ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC)
         }
         defer { close(descriptor) }
-        var (bytes, block) = ([UInt8](), [UInt8](repeating: 0, count: 1 << 16))
-        while bytes.count <= limit {
-            let count = try systemCall("read \(path)") { read(descriptor, &block, 1 << 16) }
-            if count == 0 { break }
-            bytes += block[..<count]
-        }
-        return bytes
+        return try readToEnd(descriptor, limit: limit, action: "read \(path)")
     } catch {
         throw UsageError(error.description)
     }

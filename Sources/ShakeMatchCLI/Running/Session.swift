@@ -1,5 +1,6 @@
 import PeerLinks
 import ShakeMatch
+import ShakeMatchWeb
 import ShakeRecordings
 import ShakeSensors
 import ShakeSystem
@@ -15,6 +16,7 @@ final class Session {
     private let hook: EventHook?
     private let printer: EventPrinter
     private var engines: [(name: String?, engine: Engine)] = []
+    private var page: WebServer?
     private var running = 0
     private var allEnded: CheckedContinuation<Void, Never>?
     private var wasInterrupted = false
@@ -39,12 +41,16 @@ final class Session {
         if engines.isEmpty {
             try Interruption.onSignal { [self] in interrupt() }
             printer.onFailure = { [weak self] in self?.interrupt() }
+            page = try startPage()
         }
+        page?.show(engine)
         engines.append((name, engine))
         running += 1
         engine.observe { [self] timed in
             printer.show(timed, from: name)
             if let record = EventRecord(timed, device: name) { hook?.send(record) }
+            // By now the demo's cards have pushed the address off the screen.
+            if case .shakeEnded = timed.event, name != nil, engine === engines.last?.engine { announcePage() }
         } onEnd: { [self] in
             running -= 1
             if running == 0 { allEnded?.resume() }
@@ -66,12 +72,27 @@ final class Session {
     func finish() async throws -> ExitStatus {
         let timer = timeLimit.map { LoopTimer(after: $0) { [self] in endAll() } }
         let prompt = engines.first { $0.engine.options.confirm }.flatMap { TerminalPrompt(for: $0.engine) }
+        announcePage()
         if running > 0 { await withCheckedContinuation { allEnded = $0 } }
+        await page?.stop()
         timer?.cancel()
         prompt?.stop()
         await hook?.finish()
         try await printer.finish()
         return wasInterrupted || engines.contains { $0.engine.exchangeCount > 0 } ? .done : .noExchange
+    }
+
+    private func startPage() throws -> WebServer? {
+        guard let port = invocation.value(Self.web) else { return nil }
+        do {
+            return try WebServer(port: UInt16(port) ?? 0)
+        } catch {
+            throw UsageError("\(error) Give --web another port, or none to take a free one.")
+        }
+    }
+
+    private func announcePage() {
+        if let page { printer.note("Watch it live at \(page.url) (Ctrl-C stops)") }
     }
 
     private func interrupt() {

@@ -17,9 +17,6 @@ package struct ImportedCard: Equatable, Sendable {
 
     /// Reads the cards of a JSON or vCard file, which is told by its content. There is at least one.
     package static func all(in file: [UInt8]) throws(ProfileError) -> [ImportedCard] {
-        guard file.count <= mostBytes else {
-            throw ProfileError("It is over \(mostBytes >> 20) MiB. Export only your own card.")
-        }
         let bytes = Charset.narrowed(file)
         guard let first = bytes.first(where: { $0 > 0x20 }) else { throw ProfileError("It is empty.") }
         let isJSON = first == UInt8(ascii: "{") || first == UInt8(ascii: "[")

@@ -25,7 +25,7 @@ struct VCardLines {
                 line += following
             } else if following.first == 0x20 || following.first == 0x09 {
                 line += following.dropFirst()
-            } else if encoding == .base64, !following.contains(UInt8(ascii: ":")) {
+            } else if encoding == .base64, !following.contains(where: ":;".utf8.contains) {
                 // Version 2.1 lets base64 go on without indentation.
                 line += following
             } else {
