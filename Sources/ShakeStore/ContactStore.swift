@@ -12,7 +12,7 @@ package final class ContactStore: Sendable {
     /// Opens the store in this folder, making both if need be.
     package convenience init(folder: String) throws {
         try Database.create(in: folder)
-        self.init(try Database.open(Database.path(in: folder), checkingEveryPage: true))
+        self.init(try Database.open(Database.path(in: folder), checkedBytes: 64 << 20))
     }
 
     /// Opens the store if there is one, and makes nothing. It can be read even on a full disk.
@@ -23,7 +23,7 @@ package final class ContactStore: Sendable {
             throw StoreError(path: path, errno: errno)
         }
         do {
-            return ContactStore(try Database.open(path, checkingEveryPage: false))
+            return ContactStore(try Database.open(path, checkedBytes: 4 << 20))
         } catch let error as StoreError where error.reason == .diskFull {
             return ContactStore(try Database.openAlone(path))
         }

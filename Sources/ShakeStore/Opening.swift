@@ -1,9 +1,6 @@
 import Glibc
 
 extension Database {
-    /// Reading every page of a larger store would hold up the start; its damage is found when a page is used.
-    private static let largestCheckedBytes = 64 << 20
-
     static func path(in folder: String) -> String {
         folder + (folder.hasSuffix("/") ? "" : "/") + "contacts.sqlite"
     }
@@ -28,10 +25,13 @@ extension Database {
     }
 
     /// Opens a store, and brings it up to this version.
-    static func open(_ path: String, checkingEveryPage: Bool) throws -> Database {
+    ///
+    /// Checking every page of a store larger than `checkedBytes` would take too long; there, damage is found when a
+    /// page is used.
+    static func open(_ path: String, checkedBytes: Int) throws -> Database {
         let database = try Database(path: path)
         let version = try Schema.checkedVersion(of: database)
-        if checkingEveryPage, version > 0 { try database.checkEveryPage() }
+        if version > 0 { try database.checkEveryPage(upTo: checkedBytes) }
         try database.execute(
             script: "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
                 + "PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 4194304")
@@ -52,9 +52,9 @@ extension Database {
         return database
     }
 
-    private func checkEveryPage() throws {
+    private func checkEveryPage(upTo limit: Int) throws {
         let bytes = try integer("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size") ?? 0
-        guard bytes <= Self.largestCheckedBytes else { return }
+        guard bytes <= limit else { return }
         guard try all("PRAGMA quick_check(1)", read: { $0.text(0) }) == ["ok"] else {
             throw refusal(.damaged("its pages don't add up"))
         }

@@ -157,14 +157,16 @@ def test_delete_takes_all_or_none(me):
     assert ids(me) == [1, 3, 5]
 
 
-@pytest.mark.parametrize("fault, words", [("newer", "a newer shakematch"), ("cut", "damaged")])
+@pytest.mark.parametrize("fault, words", [("newer", "a newer shakematch"), ("cut", "damaged"), ("page", "damaged")])
 def test_an_unusable_store_is_refused_untouched(me, fault, words):
     path = me.folder / "contacts.sqlite"
     if fault == "newer":
         with contextlib.closing(sqlite3.connect(path)) as store:
             store.execute("PRAGMA user_version = 99")
-    else:
+    elif fault == "cut":
         os.truncate(path, 10_000)
+    else:
+        path.write_bytes(path.read_bytes()[:-4096] + b"\xaa" * 4096)
     before = path.read_bytes()
     for command in ["received --json", "received delete 1", "profile set --name X"]:
         done = me.command(*command.split(), status=1)

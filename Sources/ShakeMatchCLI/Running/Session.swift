@@ -92,7 +92,7 @@ final class Session {
     }
 
     private func announcePage() {
-        if let page { printer.note("Watch it live at \(page.url) (Ctrl-C stops)") }
+        if let page { printer.note("Watch it live at \(page.url) (Ctrl-C stops)", from: nil) }
     }
 
     private func interrupt() {
