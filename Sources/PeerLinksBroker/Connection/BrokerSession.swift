@@ -85,7 +85,8 @@ final class BrokerSession {
         } then: { session, result in
             switch result {
             case .success(let client): session.adopt(client)
-            case .failure(let problem): session.tryNextAddress(after: problem)
+            case .failure(.unreachable(let reason)): session.tryNextAddress(after: .unreachable(reason))
+            case .failure(let problem): session.end(problem)
             }
         }
     }

@@ -50,7 +50,7 @@ final class MosquittoClient: @unchecked Sendable {
         let port = Int32(address.port)
         let status = mosquitto_connect_bind_v5(handle, address.host, port, Self.keepAliveSeconds, nil, properties)
         let code = errno
-        if status == MOSQ_ERR_ERRNO.rawValue, ![EPROTO, EPIPE, 0].contains(code) {
+        if status == MOSQ_ERR_ERRNO.rawValue, ![EPROTO, EPIPE, ECONNRESET, 0].contains(code) {
             throw .unreachable(SystemError("", code: code).reason)
         }
         check(status)

@@ -32,7 +32,7 @@ struct Finding: Encodable, Sendable {
 enum Doctor {
     /// They run at once, and their findings are shown in this order. Only wrong usage should throw.
     private static let checks: [@Sendable (Invocation) async throws -> [Finding]] = [
-        DeviceChecks.sensor, DeviceChecks.profile, NetworkChecks.run,
+        DeviceChecks.sensor, DeviceChecks.profile, NetworkChecks.run, BrokerCheck.run,
     ]
 
     static let command = Command(
