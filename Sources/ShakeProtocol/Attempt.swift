@@ -68,7 +68,7 @@ struct Attempt {
             decide(&neighbourhood, &context)
             advancePairings(&neighbourhood, &links, &context)
         }
-        if stage != .open, overAt == nil, !pairings.contains(where: \.isLive) { reportOutcome(&context) }
+        if stage != .open, overAt == nil, !pairings.contains(where: \.isLive) { reportOutcome(neighbourhood, &context) }
         if let cue, context.reached(cue) {
             self.cue = nil
             context.report(.shakeAgainNow)
@@ -119,7 +119,7 @@ struct Attempt {
         _ candidates: [Sighting], _ neighbourhood: inout Neighbourhood, _ context: inout Context
     ) {
         for candidate in candidates {
-            let isTaken = pairings.contains { $0.name.peer == candidate.name.peer && $0.deadline.isFinite }
+            let isTaken = pairings.contains { $0.name.peer == candidate.name.peer && $0.wasPicked }
             guard !isTaken, let index = pairing(with: candidate.name, &neighbourhood, &context) else { continue }
             pairings[index].pick(at: context.now)
         }
@@ -132,11 +132,13 @@ struct Attempt {
         }
     }
 
-    private mutating func reportOutcome(_ context: inout Context) {
-        let reason = outcome
+    private mutating func reportOutcome(_ neighbourhood: Neighbourhood, _ context: inout Context) {
+        let reason = outcome(neighbourhood)
         stage = .over(reason, at: context.now)
         if !hasMatched {
-            if reason == .shakeAgain || reason == .ambiguous { cue = cueTime(context) }
+            if reason == .shakeAgain || reason == .ambiguous {
+                cue = shake.cueTime(among: neighbourhood.shakes(since: shake.start - Timing.inARow), context)
+            }
             context.report(.noMatch(reason, cueIn: cue.map { $0 - context.now }))
         }
         let exchanges = pairings.count { $0.transfer.map { $0.gave || $0.got } ?? false }
@@ -144,20 +146,10 @@ struct Attempt {
     }
 
     /// Why our pick came to nothing, or else why there was none.
-    private var outcome: NoMatchReason {
-        let pick = pairings.last { stage == .picked($0.name) || (stage == .closed(.nobody) && $0.deadline.isFinite) }
+    private func outcome(_ neighbourhood: Neighbourhood) -> NoMatchReason {
+        let pick = pairings.last { $0.wasPicked && !neighbourhood.isBlocked($0.name.peer) }
         guard let reason = pick?.refusal else { return refusal }
         // These two are the peer's trouble, and their advice isn't for our user.
         return reason == .tooLong || reason == .tooOften ? .nobody : reason
-    }
-
-    /// Two devices that saw only each other draw the same wait. Among more, none can know its partner, so each draws
-    /// its own and the two people go by whichever comes first; a wait shared by all would have them collide again.
-    private func cueTime(_ context: Context) -> Double {
-        let partner = near.count == 1 ? near : []
-        let fraction = context.commitments.sharedFraction([shake.id] + partner.map(\.name.shake))
-        let start = max(shake.start, partner.first?.span.start ?? shake.start)
-        let wait = Timing.cue.lowerBound + fraction * (Timing.cue.upperBound - Timing.cue.lowerBound)
-        return max(start + wait, context.now + 0.5)
     }
 }

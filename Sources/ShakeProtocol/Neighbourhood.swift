@@ -93,6 +93,10 @@ struct Neighbourhood {
         return candidates
     }
 
+    func shakes(since time: Double) -> [Sighting] {
+        sightings.filter { $0.span.start >= time }
+    }
+
     mutating func learn(key: String, of peer: String) {
         if keys.count >= Self.capacity { keys.removeAll() }
         keys[peer] = key

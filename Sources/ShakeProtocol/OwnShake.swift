@@ -32,6 +32,10 @@ struct OwnShake {
             pressed: pressed)
     }
 
+    func isNear(_ other: Sighting) -> Bool {
+        abs(other.span.start - start) <= Timing.nearStart
+    }
+
     /// Whether the two could have been moved as one, going by their starts.
     func isClose(to other: Sighting) -> Bool {
         !pressed && !other.pressed && abs(other.span.start - start) <= Timing.togetherStart + Timing.startSlack

@@ -19,7 +19,7 @@ extension Pairing {
         guard isLive else { return }
         if let lastHeard = usable.map(\.lastHeard).max() {
             // People take their time over a code, and a candidate has nothing to say while it waits for rivals.
-            guard deadline.isFinite, peerNonce == nil || transfer != nil else { return }
+            guard wasPicked, peerNonce == nil || transfer != nil else { return }
             dialer.dial(notBefore: lastHeard + Timing.stall, &context)
         } else {
             dialer.dial(notBefore: -.infinity, &context)

@@ -34,6 +34,7 @@ struct Pairing {
     var peerNonce: [UInt8]?
     var peerAgreed = false
     var channels: [Int: Channel] = [:]
+    /// When to give up. There is none until our rule picks this peer.
     var deadline = Double.infinity
     var dialer: Dialer
 
@@ -59,6 +60,7 @@ struct Pairing {
     }
 
     var refusal: NoMatchReason? { if case .refused(let reason) = stage { reason } else { nil } }
+    var wasPicked: Bool { deadline.isFinite }
     var awaitsAnswer: Bool { if case .picked(.some) = stage { true } else { false } }
 
     mutating func pick(at now: Double) {

@@ -15,7 +15,7 @@ struct PartnerRule {
     let nearLastTime: Set<String>
 
     var near: [Sighting] {
-        candidates.filter { $0.mode == .pair && abs($0.span.start - shake.start) <= Timing.nearStart }
+        candidates.filter { $0.mode == .pair && shake.isNear($0) }
     }
 
     func verdict(_ context: inout Context) -> Verdict {

@@ -10,8 +10,12 @@ package enum Timing {
     static let nearStart = 1.0
     /// From start to start, two shakes this near are in a row.
     static let inARow = 20.0
-    /// The cue to shake again comes this long after the start.
-    static let cue = 4.0...10.0
+    /// The cue to shake again comes at least this long after the start.
+    static let firstCue = 4.0
+    /// Between the cues of devices that collided: enough that their next starts aren't near.
+    static let turn = 2.5
+    /// Starts nearer than this can't be put in order.
+    static let sameStart = 0.1
 
     // Comparing motion, counted from this device's start.
 

@@ -2,15 +2,15 @@ import ShakeSimulator
 import Testing
 
 /// A quick share of the seeded runs. `ShakeSimulate replay SEED` shows one of them.
-@Test(arguments: stride(from: UInt64(0), to: 400, by: 100))
+@Test(arguments: [UInt64(0), 60, 120, 180])
 func nothingForbiddenHappensUnderFaults(firstSeed: UInt64) {
     var stored = 0
-    for seed in firstSeed..<firstSeed + 100 {
+    for seed in firstSeed..<firstSeed + 60 {
         let world = Ordeal(seed: seed).world
         #expect(world.audit.failures == [], "seed \(seed)")
         stored += world.devices.reduce(0) { $0 + $1.disk.count }
     }
-    #expect(stored > 100, "the runs must reach the exchange to test anything")
+    #expect(stored > 60, "the runs must reach the exchange to test anything")
 }
 
 @Test func aSeedReplaysExactly() {

@@ -21,6 +21,8 @@ package enum Wire {
     /// On one link, counted from this device's latest shake.
     package static let framesPerShake = 64
 
+    private static let notJSON = WireError("sent something that isn't a JSON object")
+
     enum Key: CodingKey {
         case v, type, requires, shake, to, age, duration, mode, pressed
         case room, confirm, pledge, hash, lag, motion, salt, nonce, profile, reason
@@ -35,7 +37,7 @@ package enum Wire {
         guard bytes.count <= limit else {
             throw WireError("sent a message of \(bytes.count) bytes, where \(limit) are allowed")
         }
-        guard depth(of: bytes) <= nesting else { throw WireError("sent JSON nested more than \(nesting) deep") }
+        guard try depth(of: bytes) <= nesting else { throw WireError("sent JSON nested more than \(nesting) deep") }
         do {
             return try JSONDecoder().decode(Message.self, from: Data(bytes))
         } catch let error as WireError {
@@ -45,18 +47,20 @@ package enum Wire {
         } catch DecodingError.typeMismatch(_, let place), DecodingError.valueNotFound(_, let place),
             DecodingError.dataCorrupted(let place)
         {
-            guard let key = place.codingPath.first else { throw WireError("sent something that isn't a JSON object") }
+            guard let key = place.codingPath.first else { throw notJSON }
             throw WireError("sent a message with a bad \"\(key.stringValue)\"")
         } catch {
-            throw WireError("sent something that isn't a JSON object")
+            throw notJSON
         }
     }
 
     /// Counted before parsing, since the parser recurses.
-    private static func depth(of bytes: [UInt8]) -> Int {
+    private static func depth(of bytes: [UInt8]) throws(WireError) -> Int {
         var (depth, deepest, index, inString) = (0, 0, 0, false)
         while index < bytes.count, deepest <= nesting {
             let byte = bytes[index]
+            // With a zero byte, the parser would take this for UTF-16, in which the count means nothing.
+            guard byte != 0 else { throw notJSON }
             if byte == 0x22 {
                 inString.toggle()
             } else if inString {
@@ -66,9 +70,6 @@ package enum Wire {
                 deepest = max(deepest, depth)
             } else if byte == 0x5D || byte == 0x7D {
                 depth -= 1
-            } else if byte == 0 {
-                // The parser would take this for UTF-16, in which the count above means nothing.
-                return .max
             }
             index += 1
         }
