@@ -48,7 +48,7 @@ import Testing
         for device in group {
             #expect(device.senders.sorted() == group.map(\.key).filter { $0 != device.key }.sorted())
         }
-        #expect(world.devices.suffix(2).allSatisfy(\.disk.isEmpty))
+        #expect(world.devices.suffix(2).allSatisfy { $0.disk.isEmpty })
     }
 
     @Test(arguments: [0.3, 3]) func aPauseInAGroupShakeDoesNotExchangeTwice(pause: Double) {
