@@ -26,3 +26,16 @@ static inline int shake_restrict_tls(SSL_CTX *context) {
            SSL_CTX_set1_groups_list(context, "X25519:P-256") &&
            SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256");
 }
+
+// DTLS 1.2 with one AEAD suite, on memory BIOs, which can't be asked for the path's MTU.
+static inline int shake_restrict_dtls(SSL_CTX *context) {
+    SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_QUERY_MTU | SSL_OP_NO_RENEGOTIATION);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
+    SSL_CTX_set_max_cert_list(context, 4096);
+    return SSL_CTX_set_min_proto_version(context, DTLS1_2_VERSION) &&
+           SSL_CTX_set_max_proto_version(context, DTLS1_2_VERSION) &&
+           SSL_CTX_set_cipher_list(context, "ECDHE-ECDSA-AES128-GCM-SHA256");
+}
+
+static inline long shake_set_dtls_mtu(SSL *ssl, long bytes) { return SSL_set_mtu(ssl, bytes); }

@@ -1,0 +1,164 @@
+import FoundationEssentials
+import PeerLinks
+import ShakeSystem
+
+/// A connected peer, and the link that carries its messages.
+@EventLoop
+final class Member {
+    /// Senders wait while more than this is queued.
+    private static let highWater = 512 << 10
+    /// A peer that takes nothing for this long is dropped, so that it can't hold up messages to everyone for ever.
+    private static let stallLimit = 30.0
+
+    let peer: Peer
+    let link: Link
+    let contact: Contact
+    let checkCode: String
+    /// The largest message that it takes.
+    let messageLimit: Int
+    let joinedAt = Clocks.monotonic
+    /// The ids of the members that introduced it to us.
+    var introducers: Set<String>
+    /// Nil while it is connected.
+    private(set) var ending: NearbyError?
+    /// Whether it was this side that said goodbye.
+    private(set) var wasDismissed = false
+
+    private weak var session: SessionCore?
+    private let datagrams: DatagramLane
+    private let changed = Condition()
+    private var isLinkClosed = false
+    private var partialMessage = Data()
+    /// The size of the link's queue at the last check, plus what has been added since.
+    private var queuedIfStalled = 0
+    private lazy var stallTimer = LoopTimer { [weak self] in self?.checkForStall() }
+
+    init(_ terms: Negotiation.Terms, by negotiation: Negotiation, introducers: Set<String>, in session: SessionCore) {
+        (peer, checkCode, messageLimit) = (terms.peer, terms.checkCode, terms.hello.messageLimit)
+        (link, self.introducers, self.session) = (negotiation.link, introducers, session)
+        var addresses = terms.hello.addresses
+        if var seen = (link.pipe as? TCPPipe)?.remote {
+            // The address from which it reached us is the likeliest to work for others.
+            if !link.isDialer { seen.port = addresses.first.flatMap { try? HostAndPort($0).port } ?? 0 }
+            addresses.insert(seen.description, at: seen.isLoopback ? addresses.count : 0)
+        }
+        contact = Contact(id: peer.id, name: peer.displayName, run: link.peer, addresses: Contact.portable(addresses))
+        datagrams = DatagramLane(beside: link, key: session.identity.key, isClient: negotiation.isCaller)
+        link.onDrained = { self.changed.signal() }
+        link.listen {
+            self.receive($0)
+        } onClose: { error in
+            self.isLinkClosed = true
+            self.end(error)
+            self.changed.signal()
+        }
+    }
+
+    func enqueue(_ message: Data) {
+        // Senders pace themselves, so the link's limit is only for what the peer can provoke.
+        link.queueLimit = link.queuedBytes + message.count + (4 << 20)
+        var rest = message[...]
+        repeat {
+            let frame = Frame(rest.count > Frame.bodyLimit ? .messagePart : .message, rest.prefix(Frame.bodyLimit))
+            link.send(frame)
+            queuedIfStalled += 4 + frame.bytes.count
+            rest = rest.dropFirst(Frame.bodyLimit)
+        } while !rest.isEmpty
+        if stallTimer.deadline == nil { watchForStall() }
+    }
+
+    func waitForRoom() async throws(NearbyError) {
+        try await changed.wait { link.queuedBytes <= Self.highWater || ending != nil }
+        if let ending { throw ending }
+    }
+
+    func refreshRoutes() {
+        session?.refreshRoutes(to: contact)
+    }
+
+    func prepareDatagrams() {
+        datagrams.begin()
+    }
+
+    func sendUnreliably(_ message: Data) async {
+        await datagrams.waitUntilReady()
+        guard ending == nil, let session else { return }
+        if session.connector.present.contains(contact.run), let records = datagrams.seal(Array(message)) {
+            for record in records { session.board.announce([HintKind.dtls.rawValue] + record, to: contact.run) }
+        } else if link.queuedBytes == 0 {
+            enqueue(message)
+        }
+    }
+
+    func receive(datagram: [UInt8]) {
+        guard let session, !session.events.isFull, let message = datagrams.open(datagram),
+            message.count <= session.options.maximumMessageSize
+        else { return }
+        deliver(Data(message), by: .unreliable)
+    }
+
+    /// Says goodbye, after what is queued.
+    func leave(willReturn: Bool) {
+        link.send(Frame(.leave, [willReturn ? 1 : 0]))
+        wasDismissed = true
+        end(.notConnected(peer))
+    }
+
+    func waitUntilClosed(before deadline: Double) async {
+        try? await changed.wait(before: deadline) { isLinkClosed }
+    }
+
+    func end(_ error: NearbyError) {
+        guard ending == nil else { return }
+        (ending, partialMessage) = (error, Data())
+        link.close()
+        stallTimer.cancel()
+        changed.signal()
+        session?.remove(self, because: error)
+    }
+
+    private func receive(_ frame: Frame) {
+        guard let session else { return }
+        switch frame.kind {
+        case .message, .messagePart:
+            guard partialMessage.count + frame.body.count <= session.options.maximumMessageSize else {
+                return end(.connectionLost("it sent a message over the limit"))
+            }
+            partialMessage.append(contentsOf: frame.body)
+            guard frame.kind == .message else { return }
+            deliver(partialMessage, by: .reliable)
+            partialMessage = Data()
+        case .introduce:
+            guard let contacts = frame.json([Contact].self) else { return end(.brokeProtocol) }
+            session.meet(contacts, introducedBy: self)
+        case .callBack:
+            refreshRoutes()
+            session.connector.callBack(contact.run, token: Array(frame.body), isMember: true)
+        case .dtls:
+            datagrams.continueHandshake(with: Array(frame.body))
+        case .leave:
+            if frame.body.first == 1 { session.expectReturn(of: peer) }
+            end(.notConnected(peer))
+        case .refuse:
+            // It gave up just as we agreed.
+            end(.notConnected(peer))
+        case nil:
+            break
+        default:
+            end(.brokeProtocol)
+        }
+    }
+
+    private func deliver(_ data: Data, by delivery: Message.Delivery) {
+        session?.events.append(.message(Message(sender: peer, data: data, delivery: delivery)), bytes: data.count)
+    }
+
+    private func watchForStall() {
+        queuedIfStalled = link.queuedBytes
+        if queuedIfStalled > Self.highWater { stallTimer.fire(after: Self.stallLimit) }
+    }
+
+    private func checkForStall() {
+        if link.queuedBytes >= queuedIfStalled { link.abort(.notReading) } else { watchForStall() }
+    }
+}

@@ -1,0 +1,72 @@
+import FoundationEssentials
+import ShakeSystem
+
+/// The writing end of a stream, for one task at a time. One that you let go of before ``finish()`` is cancelled.
+public struct OutgoingStream: Sendable {
+    private let channel: Channel
+    private let lifetime: Lifetime
+
+    init(_ channel: Channel, session: Lifetime) {
+        self.channel = channel
+        lifetime = Lifetime { withExtendedLifetime(session) { channel.cancel() } }
+    }
+
+    /// Sends bytes, waiting while the reader is behind. Cancelling the task cancels the stream.
+    public func write(_ data: Data) async throws(NearbyError) {
+        defer { withExtendedLifetime(lifetime) {} }
+        var rest = data[...]
+        while !rest.isEmpty {
+            try await channel.write(Frame(.data, rest.prefix(Frame.bodyLimit)))
+            rest = rest.dropFirst(Frame.bodyLimit)
+        }
+    }
+
+    /// Ends the stream, and returns once every byte has reached the peer.
+    public func finish() async throws(NearbyError) {
+        defer { withExtendedLifetime(lifetime) {} }
+        try await channel.finish()
+    }
+
+    /// Breaks the stream off. The reader gets an error in place of the end.
+    public func cancel() {
+        EventLoop.post { channel.cancel() }
+    }
+}
+
+/// The reading end of a stream: its bytes in order, in pieces of any size. One that you let go of is cancelled.
+///
+/// It ends only if the writer finished; otherwise it throws. The writer waits while you don't read.
+public struct IncomingStream: AsyncSequence, Sendable {
+    private let channel: Channel
+    private let lifetime: Lifetime
+
+    init(_ channel: Channel) {
+        self.channel = channel
+        lifetime = Lifetime { channel.cancel() }
+    }
+
+    /// Who writes it.
+    public var sender: Peer { channel.peer }
+    /// The sender's name for it: any text of up to 255 bytes.
+    public var name: String { channel.offer.name }
+
+    /// Stops reading. The writer gets an error.
+    public func cancel() {
+        EventLoop.post { channel.cancel() }
+    }
+
+    /// Reads an ``IncomingStream``.
+    public struct AsyncIterator: AsyncIteratorProtocol {
+        let stream: IncomingStream
+
+        public mutating func next() async throws(NearbyError) -> Data? {
+            defer { withExtendedLifetime(stream.lifetime) {} }
+            let frames = try await stream.channel.read()
+            return frames.isEmpty ? nil : frames.reduce(into: Data()) { $0.append(contentsOf: $1.body) }
+        }
+    }
+
+    public func makeAsyncIterator() -> AsyncIterator {
+        AsyncIterator(stream: self)
+    }
+}
