@@ -1,0 +1,20 @@
+import Glibc
+import NearbyPeers
+
+extension Invitation {
+    /// Asks a person, and accepts or declines. Cancel the task if the invitation ends meanwhile.
+    ///
+    /// - Parameter wish: Completes "Aiko wants to ...".
+    /// - Returns: Whether the peer is now connected.
+    package func prompt(wantsTo wish: String) async throws -> Bool {
+        // What was typed before the question is no answer to it.
+        tcflush(STDIN_FILENO, TCIFLUSH)
+        say("\(peer) wants to \(wish). Their check code should be \(checkCode). Accept? [y/n]")
+        guard ["y", "yes"].contains(await Keyboard.shared.line()?.lowercased()) else {
+            decline()
+            return false
+        }
+        try await accept()
+        return true
+    }
+}
