@@ -65,6 +65,8 @@ package struct NetworkReport: Codable, Sendable, Equatable {
     package var isComplete = true
     /// False while more may be found by listening a little longer.
     package var isSettled = true
+    /// Asking for a report has the ports checked again; this is true until the results are in.
+    package var isChecking = false
 
     package init(id: RunID) {
         self.id = id

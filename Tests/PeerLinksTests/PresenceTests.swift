@@ -50,6 +50,8 @@ private struct World {
                 lossCount += 1
             case .hint(let hint, _):
                 hints.append(hint)
+            case .checkPort:
+                break
             case .send(let datagram, let path):
                 datagramCount += 1
                 guard Double.random(in: 0..<1, using: &random) >= loss, let copy = Datagram(datagram.bytes) else {

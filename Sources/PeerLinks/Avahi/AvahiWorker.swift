@@ -118,7 +118,7 @@ final class AvahiWorker {
             }, wrap(self), &error)
         guard client == nil else { return }
         clientState = AVAHI_CLIENT_CONNECTING
-        change(to: error == AVAHI_ERR_NO_DAEMON ? .noDaemon : error == AVAHI_ERR_TIMEOUT ? .unresponsive : .noBus)
+        change(to: error == AVAHI_ERR_TIMEOUT ? .unresponsive : .noBus)
     }
 
     private func disconnect() {

@@ -18,6 +18,8 @@ package struct Datagram: Equatable, Sendable {
         static let checkMyPort = Flags(rawValue: 1)
         static let yourPortIsOpen = Flags(rawValue: 2)
         static let yourPortIsClosed = Flags(rawValue: 4)
+        /// Somebody is looking into a problem here, so an old verdict won't do.
+        static let checkAgain = Flags(rawValue: 8)
     }
 
     static let version: UInt8 = 1

@@ -14,14 +14,11 @@ final class LocalSession {
     private var onEvent: (@EventLoop (WayEvent) -> Void)?
     /// When each host name may next be looked up.
     private var lookupTimes: [HostAndPort: Double] = [:]
-    private var unresolved: Set<HostAndPort> = []
     private var reportedInfo: [RunID: [String: String]] = [:]
-    private var reportedUnreachable: Set<String> = []
     private lazy var timer = LoopTimer { [weak self] in self?.tick() }
-    private lazy var peerPorts = PortChecker<RunID> { [weak self] peer, outcome in
-        if let self { perform(presence.reportPort(of: peer, isOpen: outcome == .open)) }
+    private lazy var reachability = Reachability { [weak self] peer, isOpen in
+        if let self { perform(presence.reportPort(of: peer, isOpen: isOpen)) }
     }
-    private let leadPorts = PortChecker<Presence.Source> { _, _ in }
 
     init(
         id: RunID, configuration: LocalNetwork.Configuration, owner: LocalNetwork,
@@ -86,8 +83,7 @@ final class LocalSession {
         }
         onEvent = nil
         timer.cancel()
-        peerPorts.check([], at: 0) { _ in [] }
-        leadPorts.check([], at: 0) { _ in [] }
+        reachability.stop()
         port.close()
         await discovery?.stop()
     }
@@ -110,40 +106,9 @@ final class LocalSession {
 
     func describe(in report: inout NetworkReport) {
         report.interfaces = NetworkInterface.all(filter: discoveryFilter)
-        describePeers(in: &report)
+        if reachability.refresh(presence) { perform(presence.askForChecks()) }
+        reachability.describe(presence, in: &report)
         discovery?.describe(in: &report)
-    }
-
-    private func describePeers(in report: inout NetworkReport) {
-        for (id, state) in presence.peers {
-            var peer = NetworkReport.Peer(id: id, way: "lan")
-            peer.addresses = presence.paths(to: id).map(\.remote.description)
-            peer.outbound = peerPorts.outcome(for: id)
-            if state.theirFlags.contains(.yourPortIsOpen) { peer.inbound = .open }
-            if state.theirFlags.contains(.yourPortIsClosed) { peer.inbound = .dropped }
-            report.add(peer)
-        }
-        var listed: Set<RunID> = []
-        for (source, lead) in silentLeads {
-            let outcome = leadPorts.outcome(for: source)
-            if case .fixed(let address) = source {
-                report.silentAddresses.append(.init(address: address.description, isResolved: true, outbound: outcome))
-            } else if let id = lead.peer, listed.insert(id).inserted {
-                var peer = NetworkReport.Peer(id: id, way: "lan")
-                (peer.addresses, peer.answers, peer.outbound) = (lead.addresses.map(\.description), false, outcome)
-                report.add(peer)
-            }
-        }
-        report.silentAddresses += unresolved.map {
-            .init(address: $0.description, isResolved: false, outbound: .untested)
-        }
-        report.silentAddresses.sort { $0.address < $1.address }
-    }
-
-    private var silentLeads: [Presence.Source: Presence.Lead] {
-        presence.leads.filter { _, lead in
-            !lead.addresses.isEmpty && !presence.isAnswering(lead) && (lead.peer == nil || !lead.hasAnswered)
-        }
     }
 
     private func isUsable(_ address: SocketAddress) -> Bool {
@@ -173,11 +138,13 @@ final class LocalSession {
                 port.send(datagram.bytes, along: path)
             case .hint(let hint, let peer):
                 onEvent(.hint(hint, from: peer))
+            case .checkPort(let peer):
+                reachability.doubt(peer)
             case .found(let peer):
                 onEvent(.found(peer))
                 reportInfo(of: peer)
             case .lost(let peer):
-                peerPorts.forget(peer)
+                reachability.forget(peer)
                 reportInfo(of: peer)
                 onEvent(.lost(peer))
             }
@@ -211,20 +178,15 @@ final class LocalSession {
         let now = Clocks.monotonic
         timer.fire(after: 1)
         for peer in fixedPeers { lookUp(peer, at: now) }
-        for case (.introduction(let peer), let lead) in silentLeads where now - lead.since > 120 {
+        for case (.introduction(let peer), let lead) in presence.silentLeads where now - lead.since > 120 {
             presence.forget(.introduction(peer), at: now)
         }
         perform(presence.tick(at: now))
         guard onEvent != nil else { return }
         discovery?.followInterfaces()
-        let silent = silentLeads
-        leadPorts.check(Set(silent.filter { now - $0.value.since > 0.5 }.keys), at: now) { silent[$0]?.addresses ?? [] }
-        let asking = presence.peers.compactMap { $0.value.theirFlags.contains(.checkMyPort) ? $0.key : nil }
-        peerPorts.check(Set(asking), at: now) { presence.peers[$0]?.paths.prefix(1).map(\.path.remote) ?? [] }
-        if !silent.isEmpty || !unresolved.isEmpty || !reportedUnreachable.isEmpty
-            || asking.contains(where: { peerPorts.outcome(for: $0).hasFailed })
-        {
-            noticeUnreachable()
+        reachability.check(presence)
+        for problem in reachability.newProblems(presence, ownPort: port.address.port) {
+            onEvent?(.notice("\(problem.cause) \(problem.fix)", topic: "unreachable"))
         }
     }
 
@@ -240,27 +202,9 @@ final class LocalSession {
             let addresses = peer.resolve(numericOnly: false)
             EventLoop.post {
                 self.lookupTimes[peer] = Clocks.monotonic + 5
-                if addresses.isEmpty { self.unresolved.insert(peer) } else { self.unresolved.remove(peer) }
+                self.reachability.isUnresolved[peer] = addresses.isEmpty
                 self.follow(.fixed(peer), to: nil, at: addresses)
             }
         }
-    }
-
-    /// Says it once each time that a peer becomes unreachable.
-    private func noticeUnreachable() {
-        var report = NetworkReport(id: presence.id)
-        describePeers(in: &report)
-        var problems: [String: Diagnosis] = [:]
-        for peer in report.peers where !peer.isReachable && peer.outbound != .untested {
-            problems[peer.id.text] = Diagnosis(peer, ownPort: port.address.port)
-        }
-        for silent in report.silentAddresses where !silent.isResolved || silent.outbound != .untested {
-            // A refusal is no news: the other device has not been started yet.
-            if silent.outbound != .refused { problems[silent.address] = Diagnosis(silent) }
-        }
-        for (subject, problem) in problems where !reportedUnreachable.contains(subject) {
-            onEvent?(.notice("\(problem.cause) \(problem.fix)", topic: "unreachable"))
-        }
-        reportedUnreachable = Set(problems.keys)
     }
 }

@@ -7,6 +7,7 @@ final class PortChecker<Subject: Hashable & Sendable> {
     private struct Record {
         var outcome = NetworkReport.PortCheck.untested
         var failures = 0
+        var time = 0.0
         var due = 0.0
         var pipes: [TCPPipe] = []
         var timer: LoopTimer?
@@ -36,9 +37,18 @@ final class PortChecker<Subject: Hashable & Sendable> {
             running += pipes.count
             records[subject, default: Record()].pipes = pipes
             records[subject]?.due = .infinity
-            records[subject]?.timer = LoopTimer(after: timeLimit) { [weak self] in self?.finish(subject, .dropped) }
+            records[subject]?.timer = LoopTimer(after: timeLimit) { [weak self] in self?.judge(subject) }
             for pipe in pipes { pipe.start { [weak self] in self?.handle($0, of: subject) } }
         }
+    }
+
+    var isBusy: Bool { records.values.contains { !$0.pipes.isEmpty } }
+    var hasFailures: Bool { records.values.contains { $0.outcome.hasFailed } }
+
+    /// Makes an outcome due for another check, unless it is only seconds old.
+    func doubt(_ subject: Subject, at now: Double) {
+        guard let record = records[subject], record.pipes.isEmpty, now - record.time > 2 else { return }
+        records[subject]?.due = 0
     }
 
     func forget(_ subject: Subject) {
@@ -47,11 +57,18 @@ final class PortChecker<Subject: Hashable & Sendable> {
 
     private func handle(_ event: PipeEvent, of subject: Subject) {
         guard case .ended(_?) = event else { return finish(subject, .open) }
-        guard let codes = records[subject]?.pipes.map(\.failure), !codes.contains(nil) else { return }
+        if records[subject]?.pipes.allSatisfy({ $0.failure != nil }) == true { judge(subject) }
+    }
+
+    private func judge(_ subject: Subject) {
+        let pipes = records[subject]?.pipes ?? []
+        // IPv6 finds neighbours by multicast, so under isolation a link-local address seems to be there, and hangs.
+        let routable = pipes.filter { !$0.remote.isLinkLocal }
+        let codes = (routable.contains { $0.failure == EHOSTUNREACH } ? routable : pipes).map(\.failure)
         if codes.contains(ECONNRESET) { return finish(subject, .open) }
         if codes.contains(ECONNREFUSED) { return finish(subject, .refused) }
         // IPv6 reports a firewall's "prohibited" as EACCES.
-        if codes.contains(EACCES) { return finish(subject, .dropped) }
+        if codes.contains(nil) || codes.contains(EACCES) { return finish(subject, .dropped) }
         finish(subject, codes.contains(EHOSTUNREACH) ? .hostUnreachable : .noRoute)
     }
 
@@ -59,7 +76,8 @@ final class PortChecker<Subject: Hashable & Sendable> {
         let failures = outcome == .open ? 0 : min((records[subject]?.failures ?? 0) + 1, 12)
         forget(subject)
         let pause = outcome == .open ? 300 : 5 * Double(failures)
-        records[subject] = Record(outcome: outcome, failures: failures, due: Clocks.monotonic + pause)
+        let now = Clocks.monotonic
+        records[subject] = Record(outcome: outcome, failures: failures, time: now, due: now + pause)
         onOutcome(subject, outcome)
     }
 }

@@ -8,6 +8,7 @@ package struct Presence {
         case found(RunID)
         case lost(RunID)
         case hint([UInt8], from: RunID)
+        case checkPort(of: RunID)
     }
 
     struct Peer {
@@ -72,7 +73,10 @@ package struct Presence {
         }
         switch datagram.kind {
         case .hello:
-            return isObserver ? [] : [send(.welcome, to: sender, along: path, echo: datagram.token)]
+            guard !isObserver else { return [] }
+            let asksForCheck = datagram.flags.contains(.checkAgain) && occupants[path.remote] == sender
+            return [send(.welcome, to: sender, along: path, echo: datagram.token)]
+                + (asksForCheck ? [.checkPort(of: sender)] : [])
         case .welcome, .thanks:
             guard datagram.echo == token(for: path.remote) else { return [] }
             let thanks = datagram.kind == .welcome && !isObserver
@@ -99,7 +103,7 @@ package struct Presence {
         leads[source] = lead
         let fresh = lead.addresses.filter { old?.addresses.contains($0) != true }
         if !fresh.isEmpty { leads[source]?.since = now }
-        return isAnswering(lead) ? [] : fresh.map { send(.hello, to: peer, along: DatagramPath(remote: $0)) }
+        return fresh.map { send(.hello, to: peer, along: DatagramPath(remote: $0)) }
     }
 
     /// A withdrawn peer has probably been killed, but perhaps only an Avahi has restarted, so it is asked.
@@ -134,8 +138,8 @@ package struct Presence {
     package func tell(_ kind: Datagram.Kind, _ payload: [UInt8] = [], to recipient: RunID?) -> [Effect] {
         let datagram = Datagram(kind: kind, scope: scope, sender: id, payload: payload)
         let recipients = recipient.map { peers[$0].map { [$0] } ?? [] } ?? Array(peers.values)
-        // Two paths, because a dead one is noticed only at the next heartbeat, and a shake can't wait for that.
-        return recipients.flatMap { $0.paths.prefix(kind == .hint ? 2 : Self.addressLimit) }.map {
+        // Several paths, because a dead one is noticed only at the next heartbeat, and a shake can't wait for that.
+        return recipients.flatMap { $0.paths.prefix(kind == .hint ? 4 : Self.addressLimit) }.map {
             .send(datagram, $0.path)
         }
     }
@@ -146,6 +150,13 @@ package struct Presence {
         return peers[peer]?.paths.prefix(1).map { send(.hello, to: peer, along: $0.path) } ?? []
     }
 
+    /// Asks every peer to check our TCP port again.
+    func askForChecks() -> [Effect] {
+        peers.flatMap { id, peer in
+            peer.paths.prefix(1).map { send(.hello, to: id, along: $0.path, adding: .checkAgain) }
+        }
+    }
+
     /// Where the peer has answered, and then where it is only said to be.
     package func paths(to peer: RunID) -> [DatagramPath] {
         var paths = peers[peer]?.paths.map(\.path) ?? []
@@ -154,6 +165,13 @@ package struct Presence {
             paths.append(DatagramPath(remote: address))
         }
         return Array(paths.prefix(2 * Self.addressLimit))
+    }
+
+    /// Leads at which nobody answers, apart from those of peers that were here and have left.
+    var silentLeads: [Source: Lead] {
+        leads.filter { _, lead in
+            !lead.addresses.isEmpty && !isAnswering(lead) && (lead.peer == nil || !lead.hasAnswered)
+        }
     }
 
     func isAnswering(_ lead: Lead) -> Bool {
@@ -202,8 +220,11 @@ package struct Presence {
         return [.lost(id)]
     }
 
-    private func send(_ kind: Datagram.Kind, to peer: RunID?, along path: DatagramPath, echo: UInt64 = 0) -> Effect {
-        let flags = (peer.flatMap { peers[$0]?.ourFlags } ?? []).union(.checkMyPort)
+    private func send(
+        _ kind: Datagram.Kind, to peer: RunID?, along path: DatagramPath, echo: UInt64 = 0,
+        adding more: Datagram.Flags = []
+    ) -> Effect {
+        let flags = (peer.flatMap { peers[$0]?.ourFlags } ?? []).union([.checkMyPort, more])
         let token = token(for: path.remote)
         return .send(Datagram(kind: kind, flags: flags, scope: scope, sender: id, token: token, echo: echo), path)
     }

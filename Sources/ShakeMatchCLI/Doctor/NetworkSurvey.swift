@@ -30,7 +30,8 @@ struct NetworkSurvey: Sendable {
         if let first = running?.network, let actual = first.configuration, Self.covers(actual, invocation) {
             isFromRunningDevice = true
             report = try await Self.poll({ try client.send(.status).network ?? first }) { report, _ in
-                report.isSettled && report.hasAllChecks && !report.peers.contains { $0.awaitsCallBack }
+                report.isSettled && !report.isChecking && report.hasAllChecks
+                    && !report.peers.contains { $0.awaitsCallBack }
             }
             return
         }
