@@ -13,11 +13,3 @@ package struct MotionSample: Equatable, Sendable {
         self.rotationRate = rotationRate
     }
 }
-
-extension MotionSample {
-    /// False for what no sensor reports: a value that isn't finite, or more than 1,000 g.
-    var isUsable: Bool {
-        let (x, y, z) = (acceleration.x, acceleration.y, acceleration.z)
-        return time.isFinite && x * x + y * y + z * z <= 1e6
-    }
-}

@@ -13,6 +13,8 @@ package struct MotionTrace: Hashable, Sendable {
     package static let minimumDuration = 1.8
     package static let maximumDuration = 4.0
 
+    /// A longer silence from the sensor, in seconds, ends a trace.
+    private static let longestGap = 0.3
     private static let version: UInt8 = 1
     private static let bytesPerPoint = 6
     private static let unitsPerG = 1000.0
@@ -48,32 +50,34 @@ package struct MotionTrace: Hashable, Sendable {
     package var duration: Double { Double(bytes.count / Self.bytesPerPoint) / Self.rate }
 
     /// Acceleration in g, the first at the trace's start.
-    var points: [SIMD3<Double>] {
+    var points: [Vector] {
         func value(at index: Int) -> Double {
             Double(Int16(truncatingIfNeeded: Int(bytes[index]) << 8 | Int(bytes[index + 1]))) / Self.unitsPerG
         }
         return stride(from: 1, to: bytes.count, by: Self.bytesPerPoint).map {
-            SIMD3(value(at: $0), value(at: $0 + 2), value(at: $0 + 4))
+            Vector(x: value(at: $0), y: value(at: $0 + 2), z: value(at: $0 + 4))
         }
     }
 
-    private static func resample(
-        _ samples: some Sequence<MotionSample>, from start: Double, count: Int
-    ) -> [SIMD3<Double>] {
-        let longestGap = 0.3
-        var points: [SIMD3<Double>] = []
-        var previous: MotionSample?
-        for sample in samples where sample.isUsable {
-            if let previous, sample.time <= previous.time { continue }
-            let before = previous ?? MotionSample(time: min(start, sample.time), acceleration: sample.acceleration)
-            previous = sample
-            let step = sample.time - before.time
-            while points.count < count, case let time = start + Double(points.count) / rate, time <= sample.time {
-                guard step <= longestGap else { return points }
-                let share = step > 0 ? (time - before.time) / step : 1
-                points.append(before.acceleration + (sample.acceleration - before.acceleration) * share)
+    private static func resample(_ samples: some Sequence<MotionSample>, from start: Double, count: Int) -> [Vector] {
+        var points: [Vector] = []
+        var resampler: Resampler?
+        var previous: (time: Double, value: Vector)?
+        for sample in samples {
+            guard let value = Vector(sample), sample.time > previous?.time ?? -.infinity else { continue }
+            let before = previous ?? (start, value)
+            previous = (sample.time, value)
+            guard sample.time > start else { continue }
+            guard sample.time - max(before.time, start) <= longestGap else { break }
+            if resampler == nil {
+                let share = (start - before.time) / (sample.time - before.time)
+                let first = before.value + (value - before.value) * share
+                resampler = Resampler(interval: 1 / rate, origin: start, value: first)
             }
-            if points.count == count { break }
+            while let point = resampler?.advance(to: sample.time, value: value) {
+                points.append(point)
+                if points.count == count { return points }
+            }
         }
         return points
     }
