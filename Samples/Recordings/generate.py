@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write the synthetic sample recordings beside this script, or into the folder given. Every run gives the same files."""
+"""Write the synthetic sample recordings beside this script, or into the folder given. Every run gives the same."""
 
 import math
 import random

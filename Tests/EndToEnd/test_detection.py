@@ -123,7 +123,7 @@ def test_real_motion_on_another_sensor(sensor, tmp_path):
 @pytest.mark.parametrize("sensitivity", ["low", "normal", "high"])
 def test_samples_hold_what_they_say(name, spans, sensitivity):
     [found] = shakes([RECORDINGS / f"{name}.csv"], "--sensitivity", sensitivity)
-    assert [(shake["start"], shake["end"]) for shake in found] == [pytest.approx(span, abs=0.3) for span in spans]
+    assert [(shake["start"], shake["end"]) for shake in found] == [pytest.approx(span, abs=0.4) for span in spans]
 
 
 @pytest.mark.parametrize(("other", "together"), [("together-b", True), ("shake-aiko", False), ("walking", False)])

@@ -77,7 +77,8 @@ def log_uniform(chance: Chance, low: float, high: float) -> float:
 
 
 def orientation(chance: Chance) -> Array:
-    return np.linalg.qr(chance.normal(size=(3, 3)))[0]
+    axes: Array = np.linalg.qr(chance.normal(size=(3, 3)))[0]
+    return axes
 
 
 def sensed(chance: Chance, times: Array, motion: Array) -> Array:
@@ -124,6 +125,17 @@ def varied_other(chance: Chance, clip: Clip) -> Clip:
     mean = clip.rows[:, 1:].mean(axis=0)
     motion = (clip.rows[:, 1:] - mean) * chance.uniform(0.95, 1.25)
     return replace(clip, rows=np.column_stack([clip.rows[:, 0] * chance.uniform(0.92, 1.08), mean + motion]))
+
+
+def on_poorer_sensor(chance: Chance, clip: Clip) -> Clip:
+    """The same activity at 20 Hz, clipped or short of an axis, lest the model take those for signs of a shake."""
+    times = np.arange(0, clip.rows[-1, 0], 1 / chance.choice([20, 50]))
+    felt = np.column_stack([np.interp(times, clip.rows[:, 0], axis) for axis in clip.rows[:, 1:].T])
+    if chance.random() < 0.6:
+        felt = felt.clip(-2, 2)
+    if chance.random() < 0.3:
+        felt[:, 2] = 0
+    return replace(clip, rows=np.column_stack([times, felt]))
 
 
 def sudden_other(chance: Chance, clip: Clip) -> Clip:

@@ -48,6 +48,7 @@ def lessons(detector: Detector, corpus: Sequence[Clip]) -> list[Stretch]:
             clips += [examples.varied_shake(chance, clip) for _ in range(clip.copies)]
         else:
             clips += [examples.varied_other(chance, clip), *(examples.sudden_other(chance, clip) for _ in range(2))]
+            clips += [examples.on_poorer_sensor(chance, clip) for _ in range(2 * clip.is_everyday)]
     clips += [examples.synthetic_shake(chance) for _ in range(800)]
     clips += [examples.synthetic_other(chance) for _ in range(3000)]
     return [stretch for clip in clips for stretch in stretches(detector, clip)]
@@ -112,7 +113,8 @@ def write(model: Array, chosen: dict[str, float]) -> None:
         "// Written by Tests/Fitting/fit.py. Docs/detection.md explains the fit.\n\n"
         f"extension ShakeModel {{\nstatic let fitted = ShakeModel(weights: [\n{rows}\n])\n\n"
         "/// The score above which a shake begins.\n"
-        f"static func threshold(for sensitivity: Sensitivity) -> Double {{\nswitch sensitivity {{\n{cases}\n}}\n}}\n}}\n"
+        f"static func threshold(for sensitivity: Sensitivity) -> Double {{\nswitch sensitivity {{\n{cases}\n"
+        "}\n}\n}\n"
     )
     subprocess.run(["swift", "format", "--in-place", str(path)], check=True)
 

@@ -45,7 +45,8 @@ def train(stretches: Sequence[Stretch], seed: int = 0) -> Array:
     momentum, spread = np.zeros_like(units), np.zeros_like(units)
 
     def activations(inputs: Array) -> Array:
-        return np.maximum(inputs @ units[:, 2:].T + units[:, 1], 0)
+        sums: Array = inputs @ units[:, 2:].T + units[:, 1]
+        return sums.clip(0)
 
     for step in range(STEPS):
         # Most other motion is easy, so draw the hard stretches more often, and weigh them less to match.
