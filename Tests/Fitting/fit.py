@@ -18,7 +18,7 @@ from examples import Clip
 from network import Stretch, train
 
 # Each sensitivity's threshold is the lowest that keeps to this many false shakes an hour on the corpus.
-FALSE_PER_HOUR = {"low": 0.5, "normal": 2.0, "high": 6.0}
+FALSE_PER_HOUR = {"low": 0.5, "normal": 2.5, "high": 6.0}
 # How much worse a false shake is when the device is only being carried.
 EVERYDAY_WEIGHT = 10
 WINDOW = 10
@@ -47,8 +47,9 @@ def lessons(detector: Detector, corpus: Sequence[Clip]) -> list[Stretch]:
         if clip.is_shake:
             clips += [examples.varied_shake(chance, clip) for _ in range(clip.copies)]
         else:
-            clips += [examples.varied_other(chance, clip), *(examples.sudden_other(chance, clip) for _ in range(2))]
-            clips += [examples.on_poorer_sensor(chance, clip) for _ in range(2 * clip.is_everyday)]
+            poorer = [examples.on_poorer_sensor(chance, clip) for _ in range(2 * clip.is_everyday)]
+            clips += [examples.varied_other(chance, clip), *poorer]
+            clips += [examples.sudden_other(chance, whole) for whole in [clip, *poorer] for _ in range(3)]
     clips += [examples.synthetic_shake(chance) for _ in range(800)]
     clips += [examples.synthetic_other(chance) for _ in range(3000)]
     return [stretch for clip in clips for stretch in stretches(detector, clip)]
@@ -61,6 +62,17 @@ def false_windows(shakes: Array) -> int:
 def false_per_hour(results: Sequence[tuple[Clip, Array]]) -> float:
     hours: float = sum(clip.rows[-1, 0] for clip, _ in results if not clip.is_shake) / 3600
     return sum(false_windows(shakes) for clip, shakes in results if not clip.is_shake) / hours
+
+
+def false_from_rest(detector: Detector, corpus: Sequence[Clip], model: Array, threshold: float) -> float:
+    """False shakes an hour if every window came straight after rest, with no background to raise the bar."""
+    fired = [
+        len(detector.shakes(window, model, threshold)) > 0
+        for clip in corpus
+        if not clip.is_shake
+        for window in np.array_split(clip.rows, max(1, round(clip.rows[-1, 0] / WINDOW)))
+    ]
+    return statistics.mean(fired) * 3600 / WINDOW
 
 
 def thresholds(detector: Detector, corpus: Sequence[Clip], model: Array) -> dict[str, float]:
@@ -132,6 +144,7 @@ def main() -> None:
     write(model, chosen)
     for name, threshold in chosen.items():
         report(name, [(clip, detector.shakes(clip.rows, model, threshold)) for clip in corpus])
+        print(f"{name}, from rest: {false_from_rest(detector, corpus, model, threshold):.1f} false/h")
     estimate(detector, corpus, material)
 
 

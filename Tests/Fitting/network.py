@@ -8,7 +8,7 @@ import numpy as np
 from detector import Array
 
 UNITS = 16
-STEPS = 4000
+STEPS = 6000
 BATCH = 128
 DECAY = 1e-3
 # The share of shakes that must be found promptly, and of those that follow other activity, such as walking.
