@@ -204,7 +204,7 @@ extension Matcher {
     }
 
     private mutating func drop(_ link: LinkInfo, for mistake: WireError) {
-        context.report(.mistake(peer: link.peer, message: "The peer \(mistake), so its link was closed."))
+        context.report(.mistake(peer: link.peer, message: "The peer \(mistake)."))
         close(link.id)
     }
 

@@ -64,8 +64,9 @@ struct Pairing {
     var awaitsAnswer: Bool { if case .picked(.some) = stage { true } else { false } }
 
     mutating func pick(at now: Double) {
-        guard case .candidate = stage else { return }
-        stage = .picked(code: nil)
+        guard !wasPicked else { return }
+        // A peer that has refused already stays refused, and its reason is the one to tell the user.
+        if case .candidate = stage { stage = .picked(code: nil) }
         deadline = now + (key == nil ? Timing.firstLink : Timing.resume)
     }
 

@@ -90,7 +90,7 @@ import Testing
         alice.give(.linkOpened(alice.link))
         alice.say(body)
         #expect(alice.sent == [] && !alice.gaveOrStored && alice.effects.contains(.close(link: 1)))
-        #expect(alice.mistakes == ["The peer sent \"\(body.type)\" without a match, so its link was closed."])
+        #expect(alice.mistakes == ["The peer sent \"\(body.type)\" without a match."])
     }
 
     @Test func matchedFromOneSideIsNotEnough() {
@@ -136,7 +136,7 @@ import Testing
         let alice = Subject(.pair)
         alice.give(.linkOpened(alice.link))
         alice.wait(until: 6)
-        #expect(alice.mistakes == ["The peer said nothing for 5 seconds, so its link was closed."])
+        #expect(alice.mistakes == ["The peer said nothing for 5 seconds."])
     }
 
     @Test func aChatteringLinkIsClosed() {

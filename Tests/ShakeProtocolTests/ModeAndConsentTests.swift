@@ -106,8 +106,8 @@ import Testing
         #expect(b.wasTold(.exchangeFinished(peer: a.runID, gave: true, got: false, complete: true)))
     }
 
-    @Test func aBlockedDeviceGetsNothing() {
-        let d = world.add(2)
+    @Test(arguments: [2, 5]) func aBlockedDeviceGetsNothing(devices: Int) {
+        let d = world.add(devices).prefix(2)
         world.give(.blockedChanged([d[1].key]), to: d[0])
         for device in d { for start in [1.0, 11] { world.shake(device, at: start) } }
         world.settle()
