@@ -17,20 +17,21 @@ def write_still(path: Path) -> None:
     path.write_text("time (s),x (g),y (g),z (g)\n" + "".join(rows))
 
 
-def cost(device: Device) -> tuple[float, float]:
-    """The share of a core that it takes, and how often a second it wakes."""
+def cost(device: Device) -> tuple[float, list[float]]:
+    """The share of a core that it takes, and how often a second each thread wakes that does."""
 
-    def totals() -> tuple[float, int]:
+    def totals() -> tuple[float, list[int]]:
         threads = device.threads()
         nanoseconds = sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads)
-        return nanoseconds / 1e9, sum(status_field(thread / "status", "voluntary_ctxt_switches") for thread in threads)
+        return nanoseconds / 1e9, [status_field(thread / "status", "voluntary_ctxt_switches") for thread in threads]
 
     # By then the threads that helped it start have ended.
     time.sleep(12)
     before = totals()
     time.sleep(SECONDS)
     after = totals()
-    return (after[0] - before[0]) / SECONDS, (after[1] - before[1]) / SECONDS
+    wakings = [later - earlier for earlier, later in zip(before[1], after[1], strict=True)]
+    return (after[0] - before[0]) / SECONDS, [count / SECONDS for count in wakings if count]
 
 
 def main() -> None:
@@ -40,7 +41,9 @@ def main() -> None:
         write_still(folder / "still.csv")
         with Device(program, folder / "silent") as device:
             wakings = cost(device)[1]
-        report("run, no motion coming", f"{wakings:.2f} wakings a second", "at most 1", wakings <= 1)
+        figure = "wakings a second, by thread: " + (", ".join(f"{rate:.2f}" for rate in wakings) or "none")
+        # A window may catch a timer at both of its ends.
+        report("run, no motion coming", figure, "no timer above 1", all(rate <= 1 + 1 / SECONDS for rate in wakings))
         for count in [0, 50]:
             others = [stack.enter_context(Device(program, folder / str(number))) for number in range(count)]
             replay = ["--replay", folder / "still.csv", "--start-at", time.time()]

@@ -32,7 +32,8 @@ struct SurveyedRecording: Sendable {
     let warnings: [String]
     private(set) var firstShake: Shake?
     private(set) var lastShake: Shake?
-    /// From the first sample to one step past the last, which is where a loop begins again.
+    /// From the start of one loop to the next. A recording with shakes is followed by enough rest to keep it well under
+    /// the limits on shaking too long and too often.
     private(set) var period = 0.0
 
     init(_ replay: Replay, sensitivity: Sensitivity) throws {
@@ -53,8 +54,11 @@ struct SurveyedRecording: Sendable {
         var (count, duration) = (0, 0.0)
         var first: Shake?
         var last: Shake?
+        var restedPeriod = 0.0
         func note(_ event: ShakeEvent?) {
-            if case .ended(let shake) = event { (first, last) = (first ?? shake, shake) }
+            guard case .ended(let shake) = event else { return }
+            (first, last) = (first ?? shake, shake)
+            restedPeriod += max(8, 2 * (shake.end - shake.start))
         }
         while let sample = try reader.next() {
             (count, duration) = (count + 1, sample.time)
@@ -62,7 +66,7 @@ struct SurveyedRecording: Sendable {
         }
         note(detector.finish())
         (firstShake, lastShake) = (first, last)
-        period = max(duration + duration / Double(max(count - 1, 1)), 0.1)
+        period = max(duration + duration / Double(max(count - 1, 1)), restedPeriod, 0.1)
         warnings = reader.warnings + (first == nil ? ["\(name) holds no shake, so it will match nobody."] : [])
     }
 

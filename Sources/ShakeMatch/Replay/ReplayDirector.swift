@@ -5,9 +5,6 @@ import ShakeSystem
 /// Decides when a recording plays: at a set time or with its peers, once or in a loop.
 @EventLoop
 final class ReplayDirector: MotionSource {
-    /// Loops that line up begin no oftener than this, which keeps them well under the limit on shaking too often.
-    private static let shortestLoop = 8.0
-
     private let wanted: Replay
     private let recording: SurveyedRecording
     private let player: ReplaySource
@@ -93,15 +90,14 @@ final class ReplayDirector: MotionSource {
     private func passEnded() {
         let began = origin ?? Clocks.monotonic
         origin = nil
-        if !wanted.loops {
+        guard wanted.loops else {
             isRetired = true
             take(.retired)
             deliver?(.finished)
-        } else if wanted.startAt != nil {
-            play(from: max(began + recording.period, Clocks.monotonic - recording.period / 2))
-        } else {
-            deliver?(.silent)
-            restTimer.fire(at: began + Self.shortestLoop)
+            return
         }
+        deliver?(.silent)
+        let next = max(began + recording.period, Clocks.monotonic - recording.period / 2)
+        if wanted.startAt == nil { restTimer.fire(at: next) } else { play(from: next) }
     }
 }

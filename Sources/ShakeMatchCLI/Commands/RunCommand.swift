@@ -4,7 +4,7 @@ import ShakeSystem
 
 enum RunCommand {
     private static let replay = Option("replay", "FILE", kind: .file, help: "Play this recording instead of a sensor")
-    private static let loop = Option("loop", help: "Play the recording again and again")
+    private static let loop = Option("loop", help: "Play the recording again and again, with a rest after short ones")
     private static let startAt = Option(
         "start-at", "UNIX_SECONDS", help: "Start the recording at this time, without waiting for a peer")
     private static let match = Option(
