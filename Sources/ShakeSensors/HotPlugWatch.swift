@@ -2,7 +2,7 @@ import CShakeLinux
 import Glibc
 import ShakeSystem
 
-/// Reports that sensor nodes have come, gone or changed their permissions. It needs no udev and never polls.
+/// Reports that sensor nodes have come, gone or changed their permissions. It needs no udev.
 @EventLoop
 final class HotPlugWatch {
     /// Lets a controller's several nodes appear, and udev set their permissions.

@@ -52,7 +52,7 @@ package struct SensorCandidate: Sendable {
             do {
                 return try EvdevSensor(description, chosenByUser: chosenByUser)
             } catch {
-                throw .notASensor("\(input.node) (\(description.name.asDeviceName))", because: "\(error)")
+                throw .notASensor("\(input.node) (\(description.name.printable(first: 80)))", because: "\(error)")
             }
         }
         let outlined = try input.outline.map(judge)
@@ -64,9 +64,9 @@ package struct SensorCandidate: Sendable {
         case .failure(let error):
             guard let outlined else { throw SensorError(error, path: input.node, name: nil) }
             sensor = outlined
-            problem = SensorError(error, path: input.node, name: sensor.device.name.asDeviceName)
+            problem = SensorError(error, path: input.node, name: sensor.device.name.printable(first: 80))
         }
-        name = sensor.device.name.asDeviceName
+        name = sensor.device.name.printable(first: 80)
         path = input.node
         model = sensor.model
         axisCount = sensor.accelerationAxes.count
@@ -80,7 +80,7 @@ package struct SensorCandidate: Sendable {
     init?(_ iio: IIODevice, among all: [IIODevice]) {
         guard let accelerometer = iio.accelerometer else { return nil }
         let gyroscope = iio.separateGyroscope(among: all)
-        name = iio.name.asDeviceName
+        name = iio.name.printable(first: 80)
         path = iio.node
         axisCount = accelerometer.channels.count
         hasGyroscope = iio.hasGyroscope || gyroscope != nil
@@ -94,13 +94,5 @@ package struct SensorCandidate: Sendable {
         case .evdev(let input): try EvdevReader(input, report: report)
         case .iio(let iio, let gyroscope): try IIOReader(iio, gyroscope: gyroscope, report: report)
         }
-    }
-}
-
-extension String {
-    /// A Bluetooth device chooses its own name, so it may hold a terminal's escapes.
-    fileprivate var asDeviceName: String {
-        String(
-            UnicodeScalarView(unicodeScalars.prefix(80).map { $0.properties.generalCategory == .control ? "?" : $0 }))
     }
 }

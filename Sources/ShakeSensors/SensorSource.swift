@@ -9,6 +9,8 @@ package final class SensorSource: MotionSource {
     private static let silence = 0.5
     /// Seconds that a new sensor has for its first sample before we say what may be wrong.
     private static let firstSampleTime = 3.0
+    /// An IIO sensor without a buffer has no node in /dev, so only looking again finds it.
+    private static let searchInterval = 3.0
     private static let retryDelays = 2.0...30.0
 
     /// The sensor that is attached.
@@ -46,11 +48,8 @@ package final class SensorSource: MotionSource {
             named = sensor
         }
         self.deliver = deliver
-        do {
-            hotPlug = try HotPlugWatch(tree: tree) { [weak self] in self?.lookAgain() }
-        } catch {
-            deliver(.notice("\(error) Sensors that are plugged in later will take up to half a minute to be found."))
-        }
+        // Where inotify is used up, the periodic search still finds a sensor.
+        hotPlug = try? HotPlugWatch(tree: tree) { [weak self] in self?.lookAgain() }
         choose(among: named.map { [$0] } ?? SensorSurvey.find(in: tree))
     }
 
@@ -59,7 +58,7 @@ package final class SensorSource: MotionSource {
         hotPlug?.cancel()
         retryTimer.cancel()
         buzz?.finish()
-        detach()
+        release()
         (hotPlug, buzz, failures, standing) = (nil, nil, [:], [])
     }
 
@@ -93,13 +92,16 @@ package final class SensorSource: MotionSource {
             problems.append(problem)
         }
         guard deliver != nil else { return }
+        retryTimer.cancel()
         var notices = problems.map(\.description)
         if current == nil { notices.append(waitingNotice(anyFound: !candidates.isEmpty)) }
         let fresh = notices.filter { !standing.contains($0) }
         standing = Set(notices)
-        if hotPlug == nil || problems.contains(where: \.mayPass) {
+        if problems.contains(where: \.mayPass) {
             retryTimer.fire(after: retryDelay)
             retryDelay = min(retryDelay * 2, Self.retryDelays.upperBound)
+        } else if current == nil {
+            retryTimer.fire(after: Self.searchInterval)
         }
         for notice in fresh { deliver?(.notice(notice)) }
     }
@@ -111,28 +113,24 @@ package final class SensorSource: MotionSource {
 
     /// Returns what went wrong, if anything did.
     private func attach(_ sensor: SensorCandidate) -> SensorError? {
+        let takesOver = current != nil
         do {
             let opened = try sensor.open { [weak self] in self?.handle($0) }
-            detach()
-            guard deliver != nil else {
-                opened.close()
-                return nil
-            }
+            release()
             (reader, current) = (opened, sensor)
         } catch {
             return SensorError(error, path: sensor.path, name: sensor.name)
         }
         silenceTimer.fire(after: Self.firstSampleTime)
+        if takesOver { deliver?(.silent) }
         deliver?(.attached(name: sensor.name))
         return nil
     }
 
-    private func detach() {
-        guard let sensor = current else { return }
+    private func release() {
         reader?.close()
         silenceTimer.cancel()
         (reader, current, lastArrival, rateCheck, advised) = (nil, nil, nil, RateCheck(), [])
-        deliver?(.detached(sensor.name))
     }
 
     // MARK: Reading
@@ -153,10 +151,13 @@ package final class SensorSource: MotionSource {
                     + "\(ShakeDetector.minimumRate.fixed(0)). \(SensorError.ruleAdvice) and join the group "
                     + "`shakematch`, so that its rate can be raised.")
         case .failed(let error):
-            detach()
-            failures[sensor.path] = SensorError(error, path: sensor.path, name: sensor.name)
+            release()
             // An unplugged device lingers in sysfs for a moment, and is no fault to report.
-            if error.code == ENODEV { retryTimer.fire(after: 1) } else { survey() }
+            retryTimer.fire(after: 1)
+            deliver?(.detached(sensor.name))
+            guard error.code != ENODEV else { return }
+            failures[sensor.path] = SensorError(error, path: sensor.path, name: sensor.name)
+            survey()
         }
     }
 

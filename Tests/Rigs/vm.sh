@@ -47,7 +47,7 @@ check_host() {
 add_program() {
     local file=${1%%:*} name=${1##*[/:]}
     cp -L "$file" "$root/bin/$name"
-    { ldd "$file" 2>/dev/null || true; } | awk '/=> \// { print $3 }' | xargs -r cp -Lut "$root/libs"
+    { ldd "$file" 2>/dev/null || true; } | awk '/=> \// { print $3 }' | xargs -r cp -Lut "$root/lib"
 }
 
 add_file() {
@@ -76,7 +76,7 @@ check_host
 
 root=$work/root
 version=$(ls "$kernel/lib/modules")
-mkdir -p "$root"/{bin,data,dev,etc,lib64,libs,modules,out,proc,run,sys,tmp}
+mkdir -p "$root"/{bin,data,dev,etc,lib,lib64,modules,out,proc,run,sys,tmp}
 chmod 1777 "$root"/{out,tmp}
 cp -L /lib64/ld-linux-x86-64.so.2 "$root/lib64/"
 add_program "$(command -v busybox)"
@@ -102,7 +102,7 @@ cp "$1" "$root/script"
 
 {
     echo '#!/bin/busybox sh'
-    echo 'export PATH=/bin LD_LIBRARY_PATH=/libs HOME=/tmp'
+    echo 'export PATH=/bin HOME=/tmp'
     echo '/bin/busybox --install -s /bin'
     echo 'mount -t devtmpfs dev /dev; mount -t proc proc /proc; mount -t sysfs sys /sys; ip link set lo up'
     for module in "${modules[@]}"; do add_module "$module"; done

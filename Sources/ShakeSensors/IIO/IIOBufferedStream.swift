@@ -1,4 +1,5 @@
 import Glibc
+import ShakeRecordings
 import ShakeSystem
 
 /// Reads the records that the kernel buffers for /dev/iio:deviceN. Setting that up takes write access in sysfs.
@@ -12,7 +13,7 @@ final class IIOBufferedStream: IIOStream {
     private var sources: [(vector: IIOVector, fields: [IIOScanLayout.Field])] = []
     private var layout = IIOScanLayout([])
     private var data: [UInt8] = []
-    private var clock = DeviceClock()
+    private var clock = SensorClock()
     private var recordsRead = 0.0
     /// The rate in hertz, which spaces records that have no timestamp.
     private var rate = 100.0
@@ -57,15 +58,16 @@ final class IIOBufferedStream: IIOStream {
             throw error
         }
         // The timestamps may be on any clock, even a sensor hub's own. The newest record is taken to have just come.
-        let stamps = (0..<count).map { index in
-            layout.fields[Self.timestamp].map { Double($0.value(in: data, recordAt: index * size)) / 1e9 }
-                ?? (recordsRead + Double(index)) / rate
+        let microseconds = (0..<count).map { index in
+            layout.fields[Self.timestamp].map { $0.value(in: data, recordAt: index * size) / 1000 }
+                ?? Int64((recordsRead + Double(index)) / rate * 1e6)
         }
         recordsRead += Double(count)
         let now = Clocks.monotonic
-        return stamps.enumerated().map { index, stamp in
-            let age = min(max(stamps[count - 1] - stamp, 0), Double(Self.length) / rate)
-            var reading = IIOReading(time: clock.time(of: stamp, arrival: now - age))
+        return microseconds.enumerated().map { index, stamp in
+            let age = min(max(Double(microseconds[count - 1] - stamp) / 1e6, 0), Double(Self.length) / rate)
+            let time = clock.time(ofFrameAt: now - age, stamped: UInt32(truncatingIfNeeded: stamp))
+            var reading = IIOReading(time: time)
             for (vector, fields) in sources {
                 var raw = SIMD3<Double>.zero
                 for (axis, field) in fields.enumerated() {
