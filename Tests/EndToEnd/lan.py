@@ -7,7 +7,7 @@ import functools
 import os
 import subprocess
 
-from harness import ROOT, Process
+from harness import PATIENCE, ROOT, Process
 
 IS_ROOT = os.geteuid() == 0
 NEW_USER = [] if IS_ROOT else ["--user", "--map-root-user"]
@@ -35,7 +35,8 @@ class Namespace:
 
     def shell(self, script):
         """Runs a shell script here, and returns its output."""
-        done = subprocess.run([*self.prefix, "sh", "-ec", script], capture_output=True, text=True, check=False)
+        command = [*self.prefix, "timeout", str(PATIENCE), "sh", "-ec", script]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode == 0, f"{script}\n{done.stderr}"
         return done.stdout
 

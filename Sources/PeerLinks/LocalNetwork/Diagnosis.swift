@@ -7,7 +7,7 @@ package struct Diagnosis: Equatable, Sendable {
         "Give one device a fixed port, as with `--listen :4100`, and let that port in for both TCP and UDP, "
         + "as with `sudo ufw allow 4100`."
     private static let leaveIsolation =
-        "Switch client isolation off at the access point, join a phone's hotspot, or meet through a broker."
+        "Against client isolation, switch it off at the access point, join a phone's hotspot, or meet through a broker."
 
     package init(cause: String, fix: String) {
         self.cause = cause
@@ -32,8 +32,9 @@ package struct Diagnosis: Equatable, Sendable {
                     + "or the device has just left.", fix: Self.leaveIsolation)
         case .noRoute:
             self.init(
-                cause: "\(seen): this machine has no route to that address. The two are on different subnets, "
-                    + "or it is a VPN's address.", fix: "Put both on one network, or meet through a broker.")
+                cause:
+                    "\(seen): the two are on different subnets with no route between them, or that is a VPN's address.",
+                fix: "Put both on one network, or meet through a broker.")
         case .open:
             self.init(cause: "\(seen): TCP gets through, but a firewall drops UDP.", fix: Self.openThePort)
         case .refused:
@@ -41,7 +42,7 @@ package struct Diagnosis: Equatable, Sendable {
         case .dropped, .untested:
             self.init(
                 cause: "\(seen): all that is sent to it is dropped, by a firewall or by client isolation.",
-                fix: "\(Self.openThePort) If neither has a firewall: \(Self.leaveIsolation)")
+                fix: "\(Self.openThePort) \(Self.leaveIsolation)")
         }
     }
 

@@ -63,6 +63,8 @@ final class ListeningPort {
             }
             setOption(listener, Int(SOL_SOCKET), SO_REUSEADDR, 1)
             setOption(datagrams, Int(SOL_SOCKET), SO_RCVBUF, 1 << 20)
+            // Datagrams for a host that has gone take up room here until ARP gives up.
+            setOption(datagrams, Int(SOL_SOCKET), SO_SNDBUF, 1 << 20)
             try systemCall("bind") { wanted.withSockaddr(family: wanted.family) { bind(listener, $0, $1) } }
             let bound = SocketAddress { getsockname(listener, $0, $1) } ?? wanted
             try systemCall("bind") { bound.withSockaddr(family: wanted.family) { bind(datagrams, $0, $1) } }

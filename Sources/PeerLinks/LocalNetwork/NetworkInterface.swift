@@ -30,14 +30,25 @@ package struct NetworkInterface: Codable, Sendable, Equatable {
     }
 
     /// A row for each interface, and one more for each of its addresses.
-    static func entries() -> [(name: String, flags: UInt32, address: SocketAddress?)] {
+    static func entries() -> [(name: String, flags: UInt32, address: SocketAddress?, mask: SocketAddress?)] {
         var list: UnsafeMutablePointer<ifaddrs>?
         guard getifaddrs(&list) == 0, let list else { return [] }
         defer { freeifaddrs(list) }
         return sequence(first: list) { $0.pointee.ifa_next }.map(\.pointee).map { entry in
             // An alias such as eth0:1 is the same interface.
             let name = String(String(cString: entry.ifa_name).prefix { $0 != ":" })
-            return (name, entry.ifa_flags, entry.ifa_addr.flatMap { SocketAddress($0) })
+            return (
+                name, entry.ifa_flags, entry.ifa_addr.flatMap { SocketAddress($0) },
+                entry.ifa_netmask.flatMap { SocketAddress($0) }
+            )
+        }
+    }
+
+    /// Whether one of this machine's interfaces leads to the address with no router between.
+    static func isNeighbour(_ address: SocketAddress) -> Bool {
+        entries().contains { entry in
+            guard let own = entry.address, let mask = entry.mask, own.isIPv4 == address.isIPv4 else { return false }
+            return zip(zip(own.bytes, address.bytes), mask.bytes).allSatisfy { ($0.0 ^ $0.1) & $1 == 0 }
         }
     }
 

@@ -64,7 +64,7 @@ final class PortChecker<Subject: Hashable & Sendable> {
         let pipes = records[subject]?.pipes ?? []
         // IPv6 finds neighbours by multicast, so under isolation a link-local address seems to be there, and hangs.
         let routable = pipes.filter { !$0.remote.isLinkLocal }
-        let codes = (routable.contains { $0.failure == EHOSTUNREACH } ? routable : pipes).map(\.failure)
+        let codes = (routable.isEmpty ? pipes : routable).map(\.failure)
         if codes.contains(ECONNRESET) { return finish(subject, .open) }
         if codes.contains(ECONNREFUSED) { return finish(subject, .refused) }
         // IPv6 reports a firewall's "prohibited" as EACCES.

@@ -47,6 +47,8 @@ package struct Presence {
     package static let peerLimit = 1024
     package static let peerLimitPerHost = 128
     static let addressLimit = 8
+    /// Hints go along several paths, because a dead one shows only at the next heartbeat and a shake can't wait.
+    static let pathsInUse = 4
 
     package let id: RunID
     let scope: UInt64
@@ -120,9 +122,9 @@ package struct Presence {
             if now >= peer.expiry {
                 effects += remove(id)
             } else if now < peer.greetAt + 2 {
-                effects += peer.paths.prefix(1).map { send(.hello, to: id, along: $0.path) }
+                effects += peer.paths.prefix(Self.pathsInUse).map { send(.hello, to: id, along: $0.path) }
             } else {
-                // Its usual address has gone quiet; it may still have another.
+                // Its usual addresses have gone quiet; it may still have another.
                 effects += paths(to: id).map { send(.hello, to: id, along: $0) }
             }
         }
@@ -138,8 +140,7 @@ package struct Presence {
     package func tell(_ kind: Datagram.Kind, _ payload: [UInt8] = [], to recipient: RunID?) -> [Effect] {
         let datagram = Datagram(kind: kind, scope: scope, sender: id, payload: payload)
         let recipients = recipient.map { peers[$0].map { [$0] } ?? [] } ?? Array(peers.values)
-        // Several paths, because a dead one is noticed only at the next heartbeat, and a shake can't wait for that.
-        return recipients.flatMap { $0.paths.prefix(kind == .hint ? 4 : Self.addressLimit) }.map {
+        return recipients.flatMap { $0.paths.prefix(Self.pathsInUse) }.map {
             .send(datagram, $0.path)
         }
     }
@@ -193,6 +194,9 @@ package struct Presence {
             if peer.paths.count == Self.addressLimit { occupants[peer.paths.removeLast().path.remote] = nil }
             peer.paths.append((path, now))
         }
+        let isDead = { (entry: (path: DatagramPath, heard: Double)) in now - entry.heard > 2 * Self.silenceLimit }
+        for entry in peer.paths where isDead(entry) { occupants[entry.path.remote] = nil }
+        peer.paths.removeAll(where: isDead)
         let recent = now - Self.heartbeat
         peer.paths = peer.paths.filter { $0.heard > recent } + peer.paths.filter { $0.heard <= recent }
         // One side's greeting serves both, so the other waits a little longer.

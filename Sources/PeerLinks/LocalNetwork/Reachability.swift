@@ -89,6 +89,11 @@ final class Reachability {
             } else if let id = lead.peer, listed.insert(id).inserted {
                 var peer = NetworkReport.Peer(id: id, way: "lan")
                 (peer.addresses, peer.answers, peer.outbound) = (lead.addresses.map(\.description), false, outcome)
+                // A default route swallows what is meant for a foreign subnet, just as a firewall would.
+                let routable = lead.addresses.filter { !$0.isLinkLocal }
+                if outcome.hasFailed, !routable.isEmpty, !routable.contains(where: NetworkInterface.isNeighbour) {
+                    peer.outbound = .noRoute
+                }
                 report.add(peer)
             }
         }
