@@ -1,11 +1,3 @@
-import ShakeMotion
-
-/// Samples in seconds, g and radians a second, on the file's own clock and in the file's order.
-protocol SampleDecoder {
-    var fractionRead: Double? { get }
-    mutating func next() throws(RecordingProblem) -> MotionSample?
-}
-
 /// Tells a file's format from its content, and sets up the decoder for it.
 struct Formats {
     private static let mostEntriesTried = 20
@@ -61,7 +53,7 @@ struct Formats {
     private func openMixed(
         _ sensors: [[UInt8]], reopen: () throws(RecordingProblem) -> ByteStream
     ) throws(RecordingProblem) -> any SampleDecoder {
-        func table(_ sensor: [UInt8]?, _ request: TableRequest) throws(RecordingProblem) -> any SampleDecoder {
+        func table(_ sensor: [UInt8]?, _ request: TableRequest) throws(RecordingProblem) -> ScaledTable<JSONRows> {
             var request = request
             request.units = request.units ?? (sensor.map(SensorName.init)?.isSensorLoggers == true ? Self.siUnits : nil)
             return try ScaledTable(JSONRows(reopen(), sensor: sensor, request: request), request: request)
@@ -106,7 +98,7 @@ struct Formats {
             guard let gyroscope = files.first(where: { $0.name.isGyroscope && $0.name.folder == name.folder }) else {
                 return acceleration
             }
-            return joining(acceleration) { request throws(RecordingProblem) in
+            return joining(acceleration) { request throws(RecordingProblem) -> ScaledTable<DelimitedRows> in
                 let rows = try DelimitedRows(archive.stream(gyroscope.entry).decodedText(), request: request)
                 return try ScaledTable(rows, request: request)
             }
@@ -126,7 +118,7 @@ struct Formats {
 
     /// Adds a gyroscope that has a table of its own. Shakes can be found without it, so its faults only warn.
     private func joining(
-        _ acceleration: any SampleDecoder, gyroscope: (TableRequest) throws(RecordingProblem) -> any SampleDecoder
+        _ acceleration: any SampleDecoder, gyroscope: (TableRequest) throws(RecordingProblem) -> some SampleDecoder
     ) -> any SampleDecoder {
         // With times of the user's choosing, the two tables may no longer share a clock.
         guard options.rate == nil, options.columns == nil else { return acceleration }
@@ -137,35 +129,5 @@ struct Formats {
             if error != .empty, error != .noSamples { warnings.add("The gyroscope is left out: \(error)") }
             return acceleration
         }
-    }
-}
-
-/// Gives each acceleration the latest rotation rate from another table on the same clock.
-private struct JoinedTables: SampleDecoder {
-    /// A rate older than this many seconds no longer holds.
-    private static let longestHold = 0.5
-
-    var acceleration: any SampleDecoder
-    var rotation: (any SampleDecoder)?
-    let warnings: Warnings
-    var latest: MotionSample?
-    var upcoming: MotionSample?
-
-    var fractionRead: Double? { acceleration.fractionRead }
-
-    mutating func next() throws(RecordingProblem) -> MotionSample? {
-        guard var sample = try acceleration.next() else { return nil }
-        while rotation != nil, upcoming?.time ?? -.infinity <= sample.time {
-            latest = upcoming
-            do {
-                upcoming = try rotation?.next()
-            } catch {
-                warnings.add("The rest of the gyroscope is left out: \(error)")
-                upcoming = nil
-            }
-            if upcoming == nil { rotation = nil }
-        }
-        if let latest, abs(sample.time - latest.time) < Self.longestHold { sample.rotationRate = latest.acceleration }
-        return sample
     }
 }

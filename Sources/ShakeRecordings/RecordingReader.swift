@@ -5,7 +5,7 @@ package final class RecordingReader {
     /// The file's name for messages, with the entry's if it is an archive.
     package let name: String
     private let notes = Warnings()
-    private var timeline: Timeline
+    private var queue: SampleQueue<Timeline>
 
     /// `-` is standard input.
     package convenience init(path: String, options: RecordingOptions = .init()) throws(RecordingError) {
@@ -25,7 +25,7 @@ package final class RecordingReader {
         do throws(RecordingProblem) {
             guard RecordingOptions.rates.contains(options.rate ?? 1), (3...4).contains(options.columns?.count ?? 4)
             else { throw .badOptions }
-            timeline = try Timeline(formats.open(stored, named: name), warnings: notes)
+            queue = SampleQueue(try Timeline(formats.open(stored, named: name), warnings: notes))
         } catch {
             throw RecordingError(file: fullName(), problem: error)
         }
@@ -33,21 +33,26 @@ package final class RecordingReader {
     }
 
     /// The first sample's time on the file's own clock, in seconds.
-    package var startTime: Double { timeline.startTime }
+    package var startTime: Double { queue.decoder.startTime }
     /// From 0 to 1; nil for a pipe.
-    package var fractionRead: Double? { timeline.fractionRead }
+    package var fractionRead: Double? { queue.decoder.fractionRead }
     /// What has been assumed or repaired so far, as sentences that don't name the file.
     package var warnings: [String] { notes.all }
 
     /// The next sample, timed from the first, or nil at the end. There is always a first.
     package func next() throws(RecordingError) -> MotionSample? {
-        do { return try timeline.next() } catch { throw RecordingError(file: name, problem: error) }
+        do { return try queue.next() } catch { throw RecordingError(file: name, problem: error) }
+    }
+
+    /// The next few hundred samples, or nil at the end: faster than `next`.
+    package func nextBatch() throws(RecordingError) -> ArraySlice<MotionSample>? {
+        do { return try queue.nextBatch() } catch { throw RecordingError(file: name, problem: error) }
     }
 
     /// The remaining samples, for recordings that are known to be short.
     package func readAll() throws(RecordingError) -> [MotionSample] {
         var samples: [MotionSample] = []
-        while let sample = try next() { samples.append(sample) }
+        while let batch = try nextBatch() { samples += batch }
         return samples
     }
 }

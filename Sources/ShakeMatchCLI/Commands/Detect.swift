@@ -59,9 +59,9 @@ enum Detect {
         var survey = MotionSurvey(sensitivity: sensitivity, outlining: outlining)
         var progress = ProgressBar(label: reader.name)
         defer { progress.clear() }
-        while let sample = try reader.next() {
-            survey.add(sample)
-            if survey.samples % 4096 == 0 { progress.show(reader.fractionRead, samples: survey.samples) }
+        while let batch = try reader.nextBatch() {
+            survey.add(batch)
+            progress.show(reader.fractionRead, samples: survey.samples)
         }
         survey.finish()
         return survey

@@ -27,7 +27,12 @@ package struct MotionSurvey {
         outline = outlining ? MotionOutline() : nil
     }
 
-    package mutating func add(_ sample: MotionSample) {
+    package mutating func add(_ batch: ArraySlice<MotionSample>) {
+        for sample in batch { add(sample) }
+    }
+
+    @inline(__always)
+    private mutating func add(_ sample: MotionSample) {
         if sample.time - seconds > Self.longestStep {
             pauses = (pauses.count + 1, pauses.seconds + sample.time - seconds)
         }

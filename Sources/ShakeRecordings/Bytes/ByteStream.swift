@@ -46,6 +46,21 @@ final class ByteStream {
         start &+= count
     }
 
+    /// The unread bytes in the buffer, which may be none, without asking the source for more.
+    @inline(__always)
+    func buffered(atMost count: Int) -> Bytes {
+        Bytes(start: storage + start, count: min(count, end &- start))
+    }
+
+    /// Passes over one line that `buffered` returned, with its terminator.
+    @inline(__always)
+    func consumeLine(length: Int) {
+        start &+= length
+        lineNumber &+= 1
+    }
+
+    var linesEndAtLineFeeds: Bool { terminator == .lineFeed }
+
     /// For files from old Macs and some spreadsheets.
     func endLinesAtCarriageReturns() {
         terminator = .carriageReturn

@@ -37,8 +37,8 @@ struct EvdevLog: SampleDecoder {
 
     var fractionRead: Double? { stream.fractionRead }
 
-    mutating func next() throws(RecordingProblem) -> MotionSample? {
-        while let line = try stream.nextLine()?.trimmed {
+    mutating func read(into batch: inout [MotionSample]) throws(RecordingProblem) {
+        while batch.count < batchSize, let line = try stream.nextLine()?.trimmed {
             guard let (text, isEvemu) = Self.eventText(in: line) else { continue }
             var scanner = ByteScanner(text)
             guard let event = isEvemu ? Self.evemuEvent(&scanner) : Self.evtestEvent(&scanner) else {
@@ -49,11 +49,10 @@ struct EvdevLog: SampleDecoder {
             }
             if let sample = decoder.decode(event) {
                 hasSamples = true
-                return sample
+                batch.append(sample)
             }
         }
         guard hasSamples else { throw .noEvents(name) }
-        return nil
     }
 
     private static func eventText(in line: Bytes) -> (Bytes, isEvemu: Bool)? {

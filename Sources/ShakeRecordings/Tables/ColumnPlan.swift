@@ -8,6 +8,9 @@ struct ColumnPlan {
         static var gravity: Int { 4 }
         static var rotation: Int { 7 }
         static var count: Int { 10 }
+
+        /// A number this large is damage: more than nanoseconds since 1970, or than any sensor counts.
+        static func limit(_ slot: Int) -> Double { slot == time ? 1e20 : 1e9 }
     }
 
     let names: [String]

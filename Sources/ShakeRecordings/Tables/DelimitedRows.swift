@@ -1,52 +1,3 @@
-/// Goes through the cells of one line.
-struct CellSplitter {
-    private let line: Bytes
-    /// A space stands for any run of white space.
-    private let delimiter: UInt8
-    private var position = 0
-
-    init(_ line: Bytes, delimiter: UInt8) {
-        self.line = delimiter == .space ? line.trimmed : line
-        self.delimiter = delimiter
-    }
-
-    /// The next cell, without its quotes and the blanks around it.
-    @inline(__always)
-    mutating func next() -> Bytes? {
-        guard position <= line.count, let bytes = line.baseAddress else { return nil }
-        let count = line.count
-        var index = position
-        while index < count, bytes[index] == .space || (delimiter == .space && bytes[index] == .tab) { index &+= 1 }
-        let start = index
-        var quoted: Bytes?
-        if index < count, bytes[index] == .quote {
-            // A doubled quote closes and opens again.
-            var isOpen = false
-            while index < count, isOpen || bytes[index] == .quote {
-                if bytes[index] == .quote { isOpen.toggle() }
-                index &+= 1
-            }
-            quoted = line.part(start + 1, isOpen ? index : index - 1)
-        }
-        let afterQuotes = index
-        if delimiter == .space {
-            while index < count, !bytes[index].isBlank { index &+= 1 }
-        } else {
-            while index < count, bytes[index] != delimiter { index &+= 1 }
-        }
-        position = index &+ 1
-        if let quoted, line.part(afterQuotes, index).trimmed.isEmpty { return quoted.trimmed }
-        return line.part(start, index).trimmed
-    }
-
-    static func cells(in line: Bytes, delimiter: UInt8) -> [Bytes] {
-        var splitter = CellSplitter(line, delimiter: delimiter)
-        var cells: [Bytes] = []
-        while let cell = splitter.next() { cells.append(cell) }
-        return cells
-    }
-}
-
 /// The rows of a CSV file, or of one with another delimiter.
 struct DelimitedRows: RowSource {
     let plan: ColumnPlan
@@ -71,6 +22,40 @@ struct DelimitedRows: RowSource {
     var line: Int { stream.lineNumber }
     var hasNumberedColumns: Bool { true }
     var fractionRead: Double? { stream.fractionRead }
+
+    /// Splits and parses in one pass, straight from the stream's buffer.
+    @inline(__always)
+    func readNumbers(into row: inout NumberRow) -> Bool {
+        guard let firstRow, stream.linesEndAtLineFeeds else { return false }
+        let bytes = stream.buffered(atMost: RecordingLimits.longestLine)
+        // This also leaves out comments and blank lines.
+        guard let first = bytes.first, first.isDigit || first.is("-") else { return false }
+        let marks = (UInt8(ascii: "."), UInt8(ascii: delimiter.is(",") ? "." : ","))
+        var (index, column) = (0, 0)
+        while true {
+            if column < slots.count, case let slot = slots[column], slot >= 0 {
+                let value = bytes.number(at: &index, decimalMarks: marks)
+                guard abs(value) < ColumnPlan.Slot.limit(slot) else { return false }
+                row[slot] = value
+            } else {
+                // Runs of blanks make one delimiter, which only the splitter knows how to count.
+                guard delimiter != .space else { return false }
+                while index < bytes.count, bytes[index] != delimiter, bytes[index] != .lineFeed {
+                    if bytes[index] == .quote { return false }
+                    index &+= 1
+                }
+            }
+            column &+= 1
+            guard index < bytes.count, bytes[index] == delimiter else { break }
+            index &+= 1
+        }
+        if index < bytes.count, bytes[index] == .carriageReturn { index &+= 1 }
+        guard index < bytes.count, bytes[index] == .lineFeed, column >= slots.count,
+            column <= max(firstRow.width, plan.names.count)
+        else { return false }
+        stream.consumeLine(length: index &+ 1)
+        return true
+    }
 
     mutating func read(into row: inout Row) throws(RecordingProblem) -> Bool {
         while let line = try stream.nextLine() {

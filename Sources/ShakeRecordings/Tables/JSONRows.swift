@@ -63,6 +63,8 @@ struct JSONRows: RowSource {
         return true
     }
 
+    func readNumbers(into row: inout NumberRow) -> Bool { false }
+
     func excusesRow() -> Bool { false }
 
     private static func advance(_ records: JSONRecords, to wanted: [UInt8]?) throws(RecordingProblem) -> Bool {

@@ -11,41 +11,55 @@ extension Bytes {
     }
 
     private var plainNumber: Double? {
-        guard let bytes = baseAddress, count > 0 else { return nil }
-        let isNegative = bytes[0].is("-")
-        var index = isNegative || bytes[0].is("+") ? 1 : 0
-        var (mantissa, exponent): (Int64, Int) = (0, 0)
-        var (hasDigits, isInFraction) = (false, false)
-        while index < count {
-            let byte = bytes[index]
-            if byte.isDigit {
-                hasDigits = true
-                if mantissa < 100_000_000_000_000_000 {
-                    mantissa = mantissa &* 10 &+ Int64(byte &- 48)
-                    if isInFraction { exponent &-= 1 }
-                } else if !isInFraction {
-                    exponent &+= 1
-                }
-            } else if byte.is(".") || byte.is(","), !isInFraction {
-                isInFraction = true
-            } else {
-                break
-            }
-            index &+= 1
-        }
-        guard hasDigits else { return nil }
-        if index < count {
-            guard (bytes[index] | 0x20).is("e") else { return nil }
-            var scanner = ByteScanner(part(index + 1, count))
-            _ = scanner.skip("+")
-            guard let power: Int16 = scanner.integer(), scanner.rest.isEmpty else { return nil }
-            exponent += Int(power)
-        }
-        let size = exponent.magnitude
-        let scale = size < Self.powersOfTen.count ? Self.powersOfTen[Int(size)] : pow(10, Double(size))
-        let magnitude = exponent < 0 ? Double(mantissa) / scale : Double(mantissa) * scale
-        return magnitude.isFinite ? (isNegative ? -magnitude : magnitude) : nil
+        var index = 0
+        let value = number(at: &index, decimalMarks: (UInt8(ascii: "."), UInt8(ascii: ",")))
+        return index == count && value.isFinite ? value : nil
     }
+
+    /// Reads the number that starts at the index, and moves the index past it. NaN if there is none.
+    @inline(__always)
+    func number(at index: inout Int, decimalMarks: (UInt8, UInt8)) -> Double {
+        guard index < count else { return .nan }
+        // Signs come at random, so a branch here would often be mispredicted.
+        let isNegative = self[index].is("-") ? 1 : 0
+        index &+= isNegative | (self[index].is("+") ? 1 : 0)
+        var (mantissa, exponent): (Int64, Int) = (0, 0)
+        var digits = 0
+        while index < count, self[index].isDigit {
+            if mantissa < Self.fullMantissa {
+                mantissa = mantissa &* 10 &+ Int64(self[index] &- 48)
+            } else {
+                exponent &+= 1
+            }
+            (index, digits) = (index &+ 1, digits &+ 1)
+        }
+        if index < count, self[index] == decimalMarks.0 || self[index] == decimalMarks.1 {
+            index &+= 1
+            while index < count, self[index].isDigit {
+                if mantissa < Self.fullMantissa {
+                    (mantissa, exponent) = (mantissa &* 10 &+ Int64(self[index] &- 48), exponent &- 1)
+                }
+                (index, digits) = (index &+ 1, digits &+ 1)
+            }
+        }
+        guard digits > 0 else { return .nan }
+        if index < count, (self[index] | 0x20).is("e") {
+            var scanner = ByteScanner(part(index + 1, count))
+            let sign = scanner.skip("-") ? -1 : 1
+            if sign == 1 { _ = scanner.skip("+") }
+            let power = scanner.digits()
+            guard (1...4).contains(power.count) else { return .nan }
+            exponent += sign * power.reduce(0) { $0 * 10 + Int($1 - 48) }
+            index = count - scanner.rest.count
+        }
+        let size = abs(exponent)
+        let scale = size < Self.powersOfTen.count ? Self.powersOfTen[size] : pow(10, Double(size))
+        let signed = Double(mantissa &* Int64(1 &- 2 &* isNegative))
+        return exponent < 0 ? signed / scale : signed * scale
+    }
+
+    /// Digits past the eighteenth are beyond a Double, and would overflow.
+    private static var fullMantissa: Int64 { 100_000_000_000_000_000 }
 
     private static let powersOfTen: InlineArray<23, Double> = [
         1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,

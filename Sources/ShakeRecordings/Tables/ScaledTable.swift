@@ -5,7 +5,7 @@ struct ScaledTable<Rows: RowSource>: SampleDecoder {
     private static var lookAhead: Int { 8192 }
 
     private var decoder: TableDecoder<Rows>
-    private var firstSamples: ArraySlice<MotionSample> = []
+    private var firstSamples: [MotionSample] = []
     private let timeScale: Double
     private let vectorScale: Double
     private let rotationScale: Double?
@@ -16,7 +16,7 @@ struct ScaledTable<Rows: RowSource>: SampleDecoder {
         plan.warnings.forEach(warnings.add)
         decoder = TableDecoder(rows, warnings: warnings)
         var samples: [MotionSample] = []
-        while samples.count < Self.lookAhead, let sample = try decoder.next() { samples.append(sample) }
+        try decoder.read(into: &samples, upTo: Self.lookAhead)
         guard !samples.isEmpty else { throw .noSamples }
         let evidence = UnitEvidence(samples: samples, warnings: warnings)
 
@@ -42,16 +42,17 @@ struct ScaledTable<Rows: RowSource>: SampleDecoder {
         // Apps write zeros until the sensor's first reading, and Sensor Logger dates them to the phone's last start.
         let real = samples.firstIndex { $0.acceleration != .zero } ?? 0
         let afterPause = (0..<real).last { abs(samples[$0 + 1].time - samples[$0].time) * timeScale > 1 }
-        firstSamples = samples[(afterPause.map { $0 + 1 } ?? 0)...]
+        firstSamples = Array(samples[(afterPause.map { $0 + 1 } ?? 0)...])
     }
 
     var fractionRead: Double? { decoder.rows.fractionRead }
 
-    mutating func next() throws(RecordingProblem) -> MotionSample? {
-        guard var sample = firstSamples.isEmpty ? try decoder.next() : firstSamples.popFirst() else { return nil }
-        sample.time *= timeScale
-        sample.acceleration *= vectorScale
-        if let rate = sample.rotationRate { sample.rotationRate = rotationScale.map { rate * $0 } }
-        return sample
+    mutating func read(into batch: inout [MotionSample]) throws(RecordingProblem) {
+        if firstSamples.isEmpty { try decoder.read(into: &batch, upTo: batchSize) } else { swap(&batch, &firstSamples) }
+        for index in batch.indices {
+            batch[index].time *= timeScale
+            batch[index].acceleration *= vectorScale
+            if let rate = batch[index].rotationRate { batch[index].rotationRate = rotationScale.map { rate * $0 } }
+        }
     }
 }

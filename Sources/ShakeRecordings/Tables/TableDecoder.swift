@@ -13,6 +13,9 @@ struct TableRequest {
 /// One row's cells, by slot. A slot that the table or the row lacks is empty.
 typealias Row = InlineArray<10, Bytes>
 
+/// A row in which every cell that is used holds a plain number, by slot.
+typealias NumberRow = InlineArray<10, Double>
+
 /// Delimited text or JSON, as rows.
 protocol RowSource {
     var plan: ColumnPlan { get }
@@ -21,6 +24,8 @@ protocol RowSource {
     var fractionRead: Double? { get }
     /// False at the end. The cells are valid until the next call.
     mutating func read(into row: inout Row) throws(RecordingProblem) -> Bool
+    /// A short cut for the usual row. For any other it returns false, and leaves that row to `read(into:)`.
+    func readNumbers(into row: inout NumberRow) -> Bool
     /// Whether a row that couldn't be read can be passed over: a repeated header, say, or a file's cut-off end.
     mutating func excusesRow() throws(RecordingProblem) -> Bool
 }
@@ -58,11 +63,13 @@ struct TableDecoder<Rows: RowSource> {
     }
 
     /// Without a time column, a sample's time is the number of its row.
-    mutating func next() throws(RecordingProblem) -> MotionSample? {
+    mutating func read(into batch: inout [MotionSample], upTo count: Int) throws(RecordingProblem) {
         var row = Row(repeating: .none)
-        while try rows.read(into: &row) {
+        while true {
+            if !hasClockTimes { readNumberRows(into: &batch, upTo: count) }
+            guard batch.count < count, try rows.read(into: &row) else { return }
             do {
-                if let sample = try sample(from: row) { return sample }
+                if let sample = try sample(from: row) { batch.append(sample) }
             } catch {
                 let (cell, column) = (row[error.slot], rows.plan.columns[error.slot] ?? 0)
                 let problem = RecordingProblem.badCell(
@@ -73,7 +80,19 @@ struct TableDecoder<Rows: RowSource> {
                 guard try rows.excusesRow() else { throw problem }
             }
         }
-        return nil
+    }
+
+    /// Gives what `sample(from:)` would, for as long as the rows are plain numbers.
+    private mutating func readNumberRows(into batch: inout [MotionSample], upTo count: Int) {
+        var row = NumberRow(repeating: 0)
+        while batch.count < count, rows.readNumbers(into: &row) {
+            func vector(at slot: Int) -> SIMD3<Double> { SIMD3(row[slot], row[slot + 1], row[slot + 2]) }
+            if hasRotation { rotationRate = vector(at: Slot.rotation) }
+            let acceleration = vector(at: Slot.vector) + vector(at: Slot.gravity)
+            let time = hasTime ? row[Slot.time] : rowCount
+            batch.append(MotionSample(time: time, acceleration: acceleration, rotationRate: rotationRate))
+            rowCount += 1
+        }
     }
 
     private mutating func sample(from row: borrowing Row) throws(BadCell) -> MotionSample? {
@@ -110,12 +129,12 @@ struct TableDecoder<Rows: RowSource> {
 
     @inline(__always)
     private static func reading(_ cell: Bytes) -> Double? {
-        guard let value = cell.number, abs(value) < 1e9 else { return nil }
+        guard let value = cell.number, abs(value) < Slot.limit(Slot.vector) else { return nil }
         return value
     }
 
     private mutating func time(in cell: Bytes) throws(BadCell) -> Double {
-        if !hasClockTimes, let time = cell.number, abs(time) < 1e20 { return time }
+        if !hasClockTimes, let time = cell.number, abs(time) < Slot.limit(Slot.time) { return time }
         guard hasClockTimes || rowCount == 0, let clock = ClockTime(cell) else { throw BadCell(slot: Slot.time) }
         hasClockTimes = true
         // Past midnight, or past noon on a twelve-hour clock.

@@ -17,7 +17,7 @@ package func checkRecording(_ bytes: [UInt8]) {
         while let sample = try reader.next() {
             precondition(survey.samples == 0 ? sample.time == 0 : sample.time >= survey.seconds)
             precondition((sample.time + sample.acceleration.sum() + (sample.rotationRate?.sum() ?? 0)).isFinite)
-            survey.add(sample)
+            survey.add([sample])
         }
         survey.finish()
         precondition(survey.samples > 0)
