@@ -31,6 +31,18 @@ struct LinkTests {
         #expect(a.endings == [nil] && b.endings == [nil])
     }
 
+    @Test func whenBothEndsCloseNeitherWaitsForTheOther() async throws {
+        let (a, b) = try await TestDevice.linkedPair()
+        for link in a.links + b.links {
+            link.send([1])
+            link.close()
+        }
+        // Stopping cuts off whatever still lingers, and that would show as an error.
+        await a.board.stop()
+        try await until { a.endings.count == 1 && b.endings.count == 1 }
+        #expect(a.endings == [nil] && b.endings == [nil])
+    }
+
     @Test func aPausedReaderHoldsTheSenderBack() async throws {
         let (a, b) = try await TestDevice.linkedPair()
         b.links[0].isReadingPaused = true

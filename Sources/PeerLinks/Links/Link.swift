@@ -65,7 +65,7 @@ package final class Link {
     package var peerCertificate: [UInt8] { channel.session.peerCertificate }
     /// The pipe underneath, for its addresses. Only the link may read, write or close it.
     package var pipe: any BytePipe { channel.pipe }
-    var lastActivity: Double { channel.lastActivity }
+    var lastActivity: Double { max(channel.lastSent, channel.lastReceived) }
 
     /// Bytes that both ends of this link, and nobody else, derive alike (RFC 8446, section 7.5).
     package func exportedSecret(label: String, count: Int) -> [UInt8] {
@@ -91,7 +91,6 @@ package final class Link {
     package func close() {
         guard case .open = phase else { return }
         phase = .flushing
-        channel.discardsInput = true
         channel.pipe.isReading = true
         timer = LoopTimer(after: Self.flushPatience) { [weak self] in self?.closingTimeIsUp() }
         advanceSoon()
@@ -117,8 +116,10 @@ package final class Link {
             if case .open = phase { try exchangeFrames() }
             if case .flushing = phase { try finishSending() }
             if case .lingering = phase {
+                try discardFrames()
                 try channel.flush()
-                if channel.ending != nil { end(nil) }
+                // If both ends close at once, neither hangs up first.
+                if channel.ending != nil || channel.session.peerHasClosed && queuedBytes == 0 { end(nil) }
             }
         } catch {
             end(error)
@@ -159,7 +160,12 @@ package final class Link {
         }
     }
 
+    private func discardFrames() throws(LinkError) {
+        while try channel.nextFrame(limit: frameLimit) != nil {}
+    }
+
     private func finishSending() throws(LinkError) {
+        try discardFrames()
         try channel.flush()
         if queuedBytes == 0 {
             channel.session.sendClose()
@@ -171,7 +177,7 @@ package final class Link {
     }
 
     private func closingTimeIsUp() {
-        let deadline = lastActivity + Self.flushPatience
+        let deadline = channel.lastSent + Self.flushPatience
         if queuedBytes > 0, deadline > Clocks.monotonic {
             timer?.fire(at: deadline)
             return

@@ -8,12 +8,10 @@ final class SecureChannel {
     var writer = FrameWriter()
     /// Called when bytes have come, the pipe takes more, or it has ended.
     var onChange: (@EventLoop () -> Void)?
-    /// Set while nobody will read, so that what arrives takes no room.
-    var discardsInput = false
 
     private(set) var hasReceived = false
-    /// When bytes last moved either way, on the monotonic clock.
-    private(set) var lastActivity = Clocks.monotonic
+    private(set) var lastSent = Clocks.monotonic
+    private(set) var lastReceived = Clocks.monotonic
     /// Set once the pipe has ended. Frames that came before may still wait to be read.
     private(set) var ending: LinkError?
     private var reader = FrameReader()
@@ -41,7 +39,7 @@ final class SecureChannel {
             let count = pipe.write(ciphertext)
             isBlocked = count < ciphertext.count
             session.markSent(count)
-            if count > 0 { lastActivity = Clocks.monotonic }
+            if count > 0 { lastSent = Clocks.monotonic }
         }
     }
 
@@ -56,8 +54,7 @@ final class SecureChannel {
         switch event {
         case .received(let bytes):
             hasReceived = true
-            if discardsInput { return }
-            lastActivity = Clocks.monotonic
+            lastReceived = Clocks.monotonic
             session.receive(ciphertext: bytes)
         case .writable:
             isBlocked = false
