@@ -1,0 +1,65 @@
+"""What each released format stored and sent, as Tests/Fixtures/capture.py kept it, is still understood."""
+
+import json
+import shutil
+import ssl
+
+import pytest
+from harness import ROOT, Device, need
+from peer import HINT, Identity, Peer, fingerprint, parse_address
+
+pytestmark = pytest.mark.parametrize(
+    "release", [path.parent for path in sorted(ROOT.glob("Tests/Fixtures/*/wire.jsonl"))], ids=lambda path: path.name
+)
+
+
+def includes(now, then):
+    """Later versions may add keys, and nothing else."""
+    if isinstance(then, dict):
+        return all(key in now and includes(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(includes, now, then))
+    return now == then
+
+
+def test_its_store_and_key_open_whole(release, tmp_path):
+    need("openssl")
+    expected = json.loads((release / "expected.json").read_text())
+    aiko = Device(shutil.copytree(release / "data", tmp_path / "data"), "Aiko")
+    assert includes(aiko.received(), expected["received"])
+    assert includes(aiko.profile(), expected["profile"])
+    assert json.loads(aiko.command("block", "--json").stdout) == expected["blocked"]
+
+    peer = Peer(parse_address(aiko.start().address), Identity())
+    peer.greet()
+    aiko.command("shake", "--seconds", 10)
+    peer.next_shaking_hint()
+    assert includes(peer.exchange({"userName": "Cleo"}), expected["profile"])
+    assert fingerprint(ssl.DER_cert_to_PEM_cert(peer.link.getpeercert(binary_form=True))) == expected["fingerprint"]
+    assert aiko.received_names() == ["Ben Okafor", "Cleo"]
+
+
+def test_its_side_of_an_exchange_still_works(release, person):
+    need("openssl")
+    transcript = [json.loads(line) for line in (release / "wire.jsonl").read_text().splitlines()]
+    welcome, hint = (bytes.fromhex(line["datagram"]) for line in transcript if "datagram" in line)
+    (greeting,) = (bytes.fromhex(line["greeting"]) for line in transcript if "greeting" in line)
+    ben = person("Ben")
+    run = ben.start()
+    old = Peer(parse_address(run.address), Identity())
+    old.run_id = welcome[16:24]
+    assert greeting[:9] == b"\1" + old.run_id and hint[5] == HINT
+    old.greet()
+    ben.command("shake", "--seconds", 10)
+    old.next_shaking_hint()
+    old.udp.send(hint)
+    run.wait_for("state", state="shaking", peer=old.run_id.hex())
+
+    # Byte for byte but for the recipient's shake id. Each frame waits for the same one from today's program.
+    old.dial()
+    for frame in [line["frame"] for line in transcript if "frame" in line]:
+        then = json.loads(frame)
+        old.send_frame(frame.replace(then["to"], old.their_shake).encode())
+        assert then.keys() <= old.expect(then["type"]).keys()
+    run.wait_for("state", state="sent")
+    assert includes(ben.received()[0]["profile"], json.loads((release / "expected.json").read_text())["profile"])

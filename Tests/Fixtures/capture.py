@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""capture.py PROGRAM FOLDER: keeps what this version stores and sends, for every later version to read.
+
+Run it into a new folder when a format changes, and leave the old ones as they are. The profiles are invented, and
+the device key is a throw-away one that protects nothing.
+"""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from runpy import run_path
+
+ROOT = Path(__file__).resolve().parents[2]
+CLIENT = run_path(str(ROOT / "Tests/PythonPeer/peer.py"))
+
+
+def main() -> None:
+    program, out = sys.argv[1], Path(sys.argv[2])
+    with tempfile.TemporaryDirectory() as folder:
+
+        def command(*words: str) -> bytes:
+            return subprocess.check_output([program, *words, "--data-dir", folder])
+
+        command("profile", "import", str(ROOT / "Samples/Profiles/aiko.json"))
+        command("block", "0123456789abcdef" * 4)
+        options = ["--json", "--once", "--no-discovery", "--listen", "127.0.0.1:0", "--data-dir", folder]
+        with subprocess.Popen([program, "run", *options], stdout=subprocess.PIPE) as run:
+            assert run.stdout
+            address = CLIENT["parse_address"](json.loads(run.stdout.readline())["address"])
+            peer = CLIENT["Peer"](address, CLIENT["Identity"]())
+            transcript = []
+            read_frame = peer.read_frame
+
+            def read_and_keep() -> bytes:
+                frame: bytes = read_frame()
+                transcript.append({"frame": frame.decode()} if frame.startswith(b"{") else {"greeting": frame.hex()})
+                return frame
+
+            peer.read_frame = read_and_keep
+            peer.send_datagram(CLIENT["HELLO"])
+            transcript.append({"datagram": peer.udp.recv(2048).hex()})
+            peer.greet()
+            command("shake")
+            while (datagram := peer.udp.recv(2048))[5] != CLIENT["HINT"]:
+                pass
+            transcript.append({"datagram": datagram.hex()})
+            peer.next_shaking_hint()
+            peer.exchange(json.loads((ROOT / "Samples/Profiles/ben.json").read_text()))
+            certificate = CLIENT["ssl"].DER_cert_to_PEM_cert(peer.link.getpeercert(binary_form=True))
+            run.communicate()
+
+        (out / "data").mkdir(parents=True)
+        (out / "wire.jsonl").write_text("".join(json.dumps(line) + "\n" for line in transcript))
+        expected = {
+            "received": json.loads(command("received", "--json")),
+            "profile": json.loads(command("profile", "show", "--json")),
+            "blocked": json.loads(command("block", "--json")),
+            "fingerprint": CLIENT["fingerprint"](certificate),
+        }
+        (out / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+        with closing(sqlite3.connect(f"{folder}/contacts.sqlite")) as store:
+            store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        for name in ["contacts.sqlite", "device-key.pem"]:
+            shutil.copy(f"{folder}/{name}", out / "data")
+
+
+if __name__ == "__main__":
+    main()
