@@ -16,16 +16,17 @@ def run_in_vm(
     modules: Iterable[str] = (),
     programs: Iterable[object] = (),
     files: Iterable[object] = (),
+    disks: Iterable[object] = (),
     timeout: int = 900,
 ) -> Path:
     """Runs `script` in one boot and returns the folder that holds what it left in /out. Skips where no VM can run.
 
-    The lists are vm.sh's --module, --program and --file.
+    The lists are vm.sh's --module, --program, --file and --disk.
     """
     out = folder / "out"
     (folder / "script").write_text(script)
     command = [str(RIG), "--out", str(out), "--timeout", str(timeout)]
-    for option, values in [("--module", modules), ("--program", programs), ("--file", files)]:
+    for option, values in [("--module", modules), ("--program", programs), ("--file", files), ("--disk", disks)]:
         for value in values:
             command += [option, str(value)]
     result = subprocess.run([*command, str(folder / "script")], capture_output=True, text=True, errors="replace")

@@ -5,6 +5,7 @@
 #     --module NAME        load this kernel module first; NAME:ARG=VALUE gives it an argument
 #     --program FILE       copy a program into /bin with its libraries; FILE:NAME renames it
 #     --file PATH          copy a file or a folder into /data; PATH:/WHERE puts it elsewhere
+#     --disk IMAGE         attach a raw disk image; the first is /dev/vdb
 #     --out FOLDER         copy what the script leaves in /out (up to 64 MB) to this folder
 #     --timeout SECONDS    give up after this long, with status 124 (default 300)
 #   vm.sh --check          only find out whether this host can run the VM
@@ -81,6 +82,7 @@ chmod 1777 "$root"/{out,tmp}
 cp -L /lib64/ld-linux-x86-64.so.2 "$root/lib64/"
 add_program "$(command -v busybox)"
 modules=(virtio_pci virtio_blk virtio_rng)
+disks=(-drive "file=$work/disk,format=raw,if=virtio")
 out=
 timeout=300
 while [ $# -gt 1 ]; do
@@ -88,6 +90,7 @@ while [ $# -gt 1 ]; do
     --module) modules+=("$2") ;;
     --program) add_program "$2" ;;
     --file) add_file "$2" ;;
+    --disk) disks+=(-drive "file=${2//,/,,},format=raw,if=virtio") ;;
     --out) out=$2 ;;
     --timeout) timeout=$2 ;;
     *) break ;;
@@ -115,7 +118,7 @@ truncate -s 64M "$work/disk"
 
 timeout --foreground "$timeout" qemu-system-x86_64 -accel tcg -icount shift=1,sleep=off -rtc clock=vm -cpu Nehalem \
     -device virtio-rng-pci -m 1024 -nic none -nodefaults -display none -serial stdio -no-reboot \
-    -drive "file=$work/disk,format=raw,if=virtio" -kernel "$kernel/boot/vmlinuz-$version" -initrd "$work/initrd" \
+    "${disks[@]}" -kernel "$kernel/boot/vmlinuz-$version" -initrd "$work/initrd" \
     -append 'console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests' </dev/null | tr -d '\r'
 
 out=${out:-$work/out}
