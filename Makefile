@@ -30,6 +30,16 @@ fuzz:
 	@$(INSTALL_PACKAGES)
 	Tests/Fuzz/run.sh
 
+sanitize: test-packages
+	Tests/sanitize.sh
+
+BENCHMARKS ?= latency exchange resource detect idle broker endurance
+bench: test-packages build
+	@Sources/Packaging/install-packages.sh Tests/Benchmarks/packages.txt
+	swift build $(RELEASE) --product NearbyDriver
+	swift build $(RELEASE) --product ShakeCrowd
+	@for name in $(BENCHMARKS); do $(PYTHON) Tests/Benchmarks/$$name.py .build/release || exit; done
+
 reference: build
 	$(PROGRAM) manual markdown > Docs/commands.md
 

@@ -10,8 +10,6 @@ extension Engine {
         package var profile: Profile?
         package var endsAfterOneShake = false
         package var endsWithReplay = true
-        /// Lifts the limit on how often a device may shake, for endurance runs.
-        package var shakesPerMinute: Int?
         /// Ways to meet besides the local network, such as a broker.
         package var moreWays: @EventLoop () throws -> [any MeetingWay] = { [] }
 

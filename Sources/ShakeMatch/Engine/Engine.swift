@@ -51,9 +51,8 @@ package final class Engine {
         (folder, key, storage) = (belongings.folder, belongings.key, belongings.storage)
         ending = Ending(afterOneShake: setup.endsAfterOneShake, withReplay: setup.endsWithReplay)
         gestures = GestureTracker(sensitivity: options.sensitivity)
-        var settings = MatchSettings(
+        let settings = MatchSettings(
             runID: id.text, key: key.fingerprint, mode: options.match, room: options.room, confirm: options.confirm)
-        if let limit = setup.shakesPerMinute { settings.shakesPerMinute = limit }
         matcher = Matcher(settings: settings, cryptography: Cryptography(sha256: sha256, randomBytes: randomBytes))
         switch options.motion.kind {
         case .sensor(let path): source = SensorSource(path: path)

@@ -1,0 +1,13 @@
+#!/bin/bash
+# sanitize.sh [address|thread]...: runs the quick tests and the exchange tests under each sanitizer.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[ $# -gt 0 ] || set -- address thread
+
+# Swift's own crash handler would hang beside a sanitizer's. Threads that last as long as the program aren't leaks.
+export SWIFT_BACKTRACE=enable=no TSAN_OPTIONS="halt_on_error=1 report_thread_leaks=0"
+for sanitizer in "$@"; do
+    build=.build/sanitize-$sanitizer
+    swift test --scratch-path "$build" --sanitize="$sanitizer" --disable-xctest
+    SHAKEMATCH=$build/debug/shakematch /usr/bin/python3 -m pytest -q -n 3 Tests/EndToEnd/test_{exchange,python_peer}.py
+done
