@@ -48,12 +48,26 @@ package struct NetworkReport: Codable, Sendable, Equatable {
         package var outbound: PortCheck
     }
 
+    /// How the connection to a broker fares, in words for a person.
+    package struct Broker: Codable, Sendable, Equatable {
+        package let isConnected: Bool
+        package let detail: String
+        package let fix: String?
+
+        package init(isConnected: Bool, detail: String, fix: String? = nil) {
+            self.isConnected = isConnected
+            self.detail = detail
+            self.fix = fix
+        }
+    }
+
     package var id: RunID
     /// Where this device listens on the local network.
     package var address: String?
     package var configuration: LocalNetwork.Configuration?
     /// Nil if discovery is switched off.
     package var avahi: AvahiState?
+    package var broker: Broker?
     package var interfaces: [NetworkInterface] = []
     package var peers: [Peer] = []
     package var silentAddresses: [SilentAddress] = []

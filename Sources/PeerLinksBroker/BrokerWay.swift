@@ -5,6 +5,15 @@ import ShakeSystem
 /// Meeting through an MQTT broker. Nobody says that they are there, so a device is known only once it is heard.
 @EventLoop
 package final class BrokerWay: MeetingWay {
+    /// When a device gets the hints that are for everyone. Each costs the network one message for each listener.
+    package enum Listening: Sendable {
+        case always
+        /// From each such hint of its own, for a while. Those who spoke just before must answer it directly.
+        case afterSpeaking
+    }
+
+    /// Longer than any shake stays open to partners.
+    private static let listeningTime = 25.0
     /// A peer that has written to this device counts as present for this long.
     private static let presence = 25.0
     private static let presentLimit = 256
@@ -19,7 +28,8 @@ package final class BrokerWay: MeetingWay {
     package let findsEveryone = false
 
     private let settings: BrokerSettings
-    private let advice: (BrokerProblem) -> String
+    private let listening: Listening
+    private let advice: (BrokerProblem) -> String?
     private let epoch = secondsSinceBoot()
     private var connection: BrokerConnection?
     private var onEvent: (@EventLoop (WayEvent) -> Void)?
@@ -29,21 +39,27 @@ package final class BrokerWay: MeetingWay {
     private var pipes: [PipeName: BrokerPipe] = [:]
     /// So that a repeat of a pipe's first chunk doesn't open it again.
     private var endedPipes: [PipeName] = []
+    private var state: NetworkReport.Broker
     private var noticeCount = 0
+    private lazy var listeningTimer = LoopTimer { [weak self] in self?.connection?.hearsRoom = false }
 
     /// `advice` says what the user can do about a problem.
-    package init(_ settings: BrokerSettings, advice: @escaping (BrokerProblem) -> String = { _ in "" }) {
+    package init(
+        _ settings: BrokerSettings, listening: Listening, advice: @escaping (BrokerProblem) -> String? = { _ in nil }
+    ) {
         self.settings = settings
+        self.listening = listening
         self.advice = advice
+        state = NetworkReport.Broker(
+            isConnected: false, detail: "Still connecting to the broker \(settings.address).",
+            fix: "Wait a few seconds.")
     }
-
-    /// Whether messages pass just now.
-    package var isConnected: Bool { connection?.isReady == true }
 
     package func start(as id: RunID, onEvent: @escaping @EventLoop (WayEvent) -> Void) {
         guard connection == nil else { return }
         self.onEvent = onEvent
         connection = BrokerConnection(settings, as: id) { [weak self] in self?.handle($0) }
+        connection?.hearsRoom = listening == .always
     }
 
     package func stop() {
@@ -55,17 +71,23 @@ package final class BrokerWay: MeetingWay {
     package func announce(_ hint: [UInt8], to peer: RunID?) {
         let now = secondsSinceBoot()
         if let peer, !senders.knows(peer, at: now) { return }
+        if peer == nil, listening == .afterSpeaking {
+            // The broker takes these in order, so of two devices that speak at once, one at least hears the other.
+            connection?.hearsRoom = true
+            listeningTimer.fire(after: Self.listeningTime)
+        }
         lastStamp = max(lastStamp + 1, UInt64((now - epoch) * 1e6))
         connection?.send(.hint(hint, stamp: lastStamp), to: peer)
     }
 
     package func routes(to peer: RunID) -> [Route] {
-        guard isConnected, senders.knows(peer, at: secondsSinceBoot()) else { return [] }
+        guard connection?.isReady == true, senders.knows(peer, at: secondsSinceBoot()) else { return [] }
         let name = settings.address.description
         return [Route(name: name) { self.makePipe(PipeName(peer: peer, id: .random(in: 0 ... .max)), isDialer: true) }]
     }
 
     package func describe(in report: inout NetworkReport) {
+        report.broker = state
         for id in senders.heard(since: secondsSinceBoot() - Self.presence) {
             report.add(NetworkReport.Peer(id: id, way: "broker"))
         }
@@ -74,13 +96,10 @@ package final class BrokerWay: MeetingWay {
     private func handle(_ event: BrokerSession.Event) {
         switch event {
         case .ready:
-            notice("Connected to the broker \(settings.address).")
-            onEvent?(.settled(true))
+            enter(.init(isConnected: true, detail: "Connected to the broker \(settings.address)."))
         case .ended(let problem):
             for pipe in pipes.values { pipe.end(problem: "the connection to the broker was lost") }
-            notice(
-                [problem.cause(at: settings.address), advice(problem)].filter { !$0.isEmpty }.joined(separator: " "))
-            onEvent?(.settled(true))
+            enter(.init(isConnected: false, detail: problem.cause(at: settings.address), fix: advice(problem)))
         case .message(.hint(let hint, let stamp), let peer, let isDirect):
             guard senders.admit(hintFrom: peer, stamp: stamp, at: secondsSinceBoot()) else { return }
             if isDirect { notePresence(of: peer) }
@@ -92,10 +111,12 @@ package final class BrokerWay: MeetingWay {
         }
     }
 
-    /// Each has a topic of its own, since the last word on the connection must never be held back.
-    private func notice(_ text: String) {
+    private func enter(_ state: NetworkReport.Broker) {
+        self.state = state
+        // Each notice has a topic of its own, since the last word on the connection must never be held back.
         noticeCount += 1
-        onEvent?(.notice(text, topic: "broker \(noticeCount)"))
+        onEvent?(.notice(state.detail + (state.fix.map { " " + $0 } ?? ""), topic: "broker \(noticeCount)"))
+        onEvent?(.settled(true))
     }
 
     /// Only those who write to this device are reported. In a large room, those who write to everyone are noise.

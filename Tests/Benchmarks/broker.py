@@ -41,11 +41,14 @@ class Outcome:
     pairs: int
     right: int
     wrong: int
+    coinciding: int
     match_to_stored: list[float]
     shake_to_stored: list[float]
     troubles: Counter[str]
     to_everyone: int
     to_one: int
+    broker_seconds: float
+    all_seconds: float
     load: float
 
 
@@ -62,10 +65,12 @@ def wait(condition: Callable[[], object], until: float) -> bool:
 
 
 @contextlib.contextmanager
-def running(command: list[str], log: Path, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
+def running(command: list[str], log: Path, folder: Path, quiet: bool = False) -> Iterator[subprocess.Popen[bytes]]:
     with log.open("wb") as output:
         command = ["setpriv", "--pdeathsig", "KILL", *command]
-        process = subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=output)
+        process = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.PIPE, stdout=output, stderr=output if quiet else None
+        )
     try:
         yield process
     finally:
@@ -79,18 +84,18 @@ def is_listening() -> bool:
 
 
 @contextlib.contextmanager
-def broker(folder: Path) -> Iterator[Path]:
-    """Starts Mosquitto, and gives the file that lists the topic of every message that it passes."""
+def broker(folder: Path) -> Iterator[tuple[int, Path]]:
+    """Starts Mosquitto, and gives its process id and the file that lists the topic of every message that it passes."""
     shutil.copytree(ROOT / "Samples/Broker", folder)
     (folder / "passwords").write_text(f"guest:{PASSWORD}\nbridge:{PASSWORD}\n")
     subprocess.run(["mosquitto_passwd", "-U", "passwords"], cwd=folder, check=True)
     # Under an id that isn't root, Mosquitto doesn't try to become a user who can't read the folder.
-    with running(["unshare", "--user", "mosquitto", "-c", "mosquitto.conf"], folder / "log", folder):
+    with running(["unshare", "--user", "mosquitto", "-c", "mosquitto.conf"], folder / "log", folder, True) as server:
         if not wait(is_listening, time.time() + 20):
-            sys.exit("Mosquitto did not start.")
+            sys.exit("Mosquitto did not start:\n" + (folder / "log").read_text())
         count = ["mosquitto_sub", "-h", "127.0.0.1", "-u", "bridge", "-P", PASSWORD, "-t", "#", "-F", "%t"]
         with running(count, folder / "topics", folder):
-            yield folder / "topics"
+            yield server.pid, folder / "topics"
 
 
 def write_pair(folder: Path, pair: int, chance: random.Random) -> None:
@@ -132,11 +137,11 @@ def run_crowd(program: Path, folder: Path, members: list[Event], start: float, e
 
 
 def measure(program: Path, folder: Path, engines: int, pairs: int, one_room: bool) -> Outcome:
-    chance = random.Random(8)
+    chance, before = random.Random(8), sum(os.times()[2:4])
     folder.mkdir()
     for pair in range(pairs):
         write_pair(folder, pair, chance)
-    with broker(folder / "broker") as topics:
+    with broker(folder / "broker") as (server, topics):
         start = time.time() + 5 + engines / 25
         moments = [start + chance.uniform(0, pairs) for _ in range(pairs)]
         members: list[Event] = [
@@ -146,6 +151,7 @@ def measure(program: Path, folder: Path, engines: int, pairs: int, one_room: boo
         ]
         members += [{"name": f"idle{index}", "room": "hall"} for index in range(engines - 2 * pairs)]
         events, load = run_crowd(program, folder, members, start, max(moments) + 5)
+        ticks = sum(map(int, Path(f"/proc/{server}/stat").read_text().split()[13:15]))
         levels = [line.split("/")[3:] for line in topics.read_text().split("\n")[:-1]]
 
     def partner(name: str) -> str:
@@ -162,11 +168,14 @@ def measure(program: Path, folder: Path, engines: int, pairs: int, one_room: boo
         pairs=pairs,
         right=len(both),
         wrong=len(misled),
+        coinciding=sum(one_room and sum(abs(m - other) <= 0.15 for other in moments) > 1 for m in moments),
         match_to_stored=[done[pair] - min(matched[name] for name in names) for pair, names in both.items()],
         shake_to_stored=[done[pair] - moments[pair] - SHAKE_START for pair in both],
         troubles=Counter(trouble for trouble in troubles if not trouble.startswith("Connected")),
         to_everyone=sum(level[0] == "all" for level in levels),
         to_one=sum(level[0] == "to" and level[1] != level[2] for level in levels),
+        broker_seconds=ticks / os.sysconf("SC_CLK_TCK"),
+        all_seconds=sum(os.times()[2:4]) - before,
         load=load,
     )
 
@@ -180,12 +189,15 @@ def report(title: str, outcome: Outcome) -> None:
     pairs = outcome.pairs
     print(f"{title} (load average {outcome.load:.1f} on {os.cpu_count()} cores)")
     print(f"  right: {outcome.right} of {pairs} pairs ({outcome.right / pairs:.1%})")
-    print(f"  wrong: {outcome.wrong} ({outcome.wrong / pairs:.1%})")
+    print(
+        f"  wrong: {outcome.wrong} ({outcome.wrong / pairs:.1%}); {outcome.coinciding} began within 0.15 s of strangers"
+    )
     print(f"  first match to both stored: {times(outcome.match_to_stored)}")
     print(f"  start of the shake to both stored: {times(outcome.shake_to_stored)}")
     print(
         f"  messages a pair: {outcome.to_everyone / pairs:.1f} to the room, {outcome.to_one / pairs:.1f} to one device"
     )
+    print(f"  CPU time: {outcome.all_seconds:.1f} s, of which the broker took {outcome.broker_seconds:.1f} s")
     for trouble, count in outcome.troubles.most_common(5):
         print(f"  {count} x {trouble}")
     sys.stdout.flush()

@@ -65,7 +65,7 @@ func join(_ member: Plan.Member, by plan: Plan) async throws -> Engine {
     let settings = try BrokerSettings(
         address: BrokerAddress(plan.broker), topics: Topics(application: "shakematch", room: member.room),
         login: BrokerLogin(user: plan.user, password: plan.password))
-    setup.moreWays = { [BrokerWay(settings)] }
+    setup.moreWays = { [BrokerWay(settings, listening: .afterSpeaking)] }
 
     let engine = try await Engine(setup)
     engine.observe { timed in

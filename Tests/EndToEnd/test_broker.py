@@ -2,10 +2,12 @@
 
 import base64
 import hashlib
+import itertools
 import json
 import signal
 import struct
 import subprocess
+import sys
 import time
 
 import pytest
@@ -150,6 +152,17 @@ def test_an_exchange_that_a_restart_cuts_finishes_by_itself(venue):
     assert [run.finish() for run in runs] == [0, 0]
 
 
+def test_tries_grow_rarer_while_the_broker_hangs_up(venue):
+    broker, aiko, _ = venue
+    script = "import socket,time\ns = socket.create_server(('', 1883))\nprint(0)\nwhile s.accept(): print(time.time())"
+    server = broker.host.start(sys.executable, "-uc", script)
+    server.wait_for_text("0")
+    run = aiko.start(*broker.options)
+    server.wait_until(lambda: len(server.lines) > 5, "five tries")
+    assert float(server.lines[5]) - float(server.lines[1]) >= 0.25 + 0.5 + 1 + 2
+    assert run.text.count("speak MQTT") == 1, "a problem that lasts is told once"
+
+
 def test_a_peer_seen_both_ways_is_one_peer_with_one_exchange(lan, person, tmp_path):
     server, first, second = lan(3).hosts
     broker = Broker(server, tmp_path / "broker").start()
@@ -183,6 +196,37 @@ def test_joining_costs_one_message_to_oneself_and_idling_none(venue, person):
     routes = [name.split("/")[3:] for name, _ in onlooker.messages[:-1]]
     assert len(routes) == 3 and all(route == ["to", route[1], route[1]] for route in routes)
     assert not [run for run in runs if run.seen("peerFound")]
+
+
+def test_only_pair_mode_listens_to_the_room_while_idle(venue):
+    broker, aiko, ben = venue
+    broker.start()
+    for run in [aiko.start(*broker.options), ben.start(*broker.options, "--match", "together")]:
+        run.wait_for_text(CONNECTED)
+    stranger, stamps = "1" * 16, itertools.count()
+
+    def hears(device):
+        broker.publish(topic("", "all", stranger), struct.pack(">BQ", 2, next(stamps) * 10**9))
+        return stranger in device.command("peers", "--json").stdout
+
+    eventually(lambda: hears(aiko))
+    assert not hears(ben)
+    ben.command("shake", "--seconds", "0.5")
+    eventually(lambda: hears(ben))
+
+
+def test_a_latecomer_to_a_group_learns_of_those_who_shook_before_it_listened(venue, person):
+    broker, aiko, ben = venue
+    broker.start()
+    people = [aiko, ben, person("Cleo", ben.host)]
+    runs = [device.start(*broker.options, "--match", "group", "--no-discovery") for device in people]
+    for device, run in zip(people, runs, strict=True):
+        run.wait_for_text(CONNECTED)
+        device.command("shake", "--seconds", "15")
+        time.sleep(1)  # Both of its hints to the room have now gone by.
+    for device, run in zip(people, runs, strict=True):
+        run.wait_for("received", 2)
+        assert sorted(device.received_names()) == [other.name for other in people if other is not device]
 
 
 def test_a_room_name_is_never_a_wildcard(venue, person):

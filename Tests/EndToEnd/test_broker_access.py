@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from broker_rig import PASSWORDS, Broker
-from harness import PROFILES, RECORDINGS, need
+from harness import PROFILES, RECORDINGS, eventually, need
 
 NAME = "venue.test"
 # Takes connections and, by its argument, keeps them silently or answers in another protocol and resets them.
@@ -104,7 +104,20 @@ def test_doctor_and_run_tell_a_refused_login(broker, aiko):
     assert "refused the login" in finding(aiko, *broker.options)
     run = aiko.start(*broker.options)
     run.wait_for_text("refused the login")
+    assert "refused the login" in finding(aiko), "with no option, it asks the running device"
     assert run.stop() == 0 and "not-the-password" not in run.text
+
+
+def test_a_broker_that_works_makes_up_for_a_missing_avahi(broker, aiko):
+    aiko.start(*broker.options).wait_for_text("connection refused")
+
+    def statuses():
+        findings = json.loads(aiko.command("doctor", "--json", status=None).stdout)
+        return [finding["status"] for finding in findings if finding["check"] in ("avahi", "broker")]
+
+    assert statuses() == ["problem", "problem"]
+    broker.start()
+    eventually(lambda: statuses() == ["warning", "ok"])
 
 
 def test_doctor_tells_access_rules_that_let_nothing_through(broker, aiko):

@@ -42,6 +42,9 @@ final class BrokerConnection {
 
     var isReady: Bool { readySince != nil }
 
+    /// Whether to get the messages that are for everyone, on this session and on later ones.
+    var hearsRoom = false { didSet { if isReady, hearsRoom != oldValue { session?.hearRoom(hearsRoom) } } }
+
     /// Without a connection the message is dropped. A hint that was kept for later would tell of the wrong moment.
     func send(_ message: BrokerMessage, to peer: RunID?) {
         if isReady { session?.send(message, to: peer) }
@@ -61,6 +64,7 @@ final class BrokerConnection {
         switch event {
         case .ready:
             (readySince, lastProblem) = (Clocks.monotonic, nil)
+            if hearsRoom { session?.hearRoom(true) }
         case .ended(let problem):
             if let readySince, Clocks.monotonic - readySince >= Self.steady { backoff = Backoff() }
             (session, readySince) = (nil, nil)

@@ -5,7 +5,7 @@ import ShakeSystem
 @EventLoop
 final class BrokerSession {
     enum Event {
-        /// We are logged in and subscribed, and a message of our own has come back.
+        /// We are logged in, and a message of our own has come back.
         case ready
         /// From another device in the room.
         case message(BrokerMessage, from: RunID, isDirect: Bool)
@@ -45,8 +45,18 @@ final class BrokerSession {
     }
 
     func send(_ message: BrokerMessage, to peer: RunID?) {
+        withClient { $0.publish(message.bytes, on: settings.topics.topic(from: id, to: peer)) }
+    }
+
+    /// Starts or stops getting the messages that are for everyone.
+    func hearRoom(_ isWanted: Bool) {
+        let filter = settings.topics.filter(to: nil)
+        withClient { isWanted ? $0.subscribe(to: filter, hearingOurselves: false) : $0.unsubscribe(from: filter) }
+    }
+
+    private func withClient(_ use: (MosquittoClient) -> Void) {
         guard let client, watch != nil else { return }
-        client.publish(message.bytes, on: settings.topics.topic(from: id, to: peer))
+        use(client)
         guard client.failure != nil else { return updateInterest() }
         unwatch()
         EventLoop.post { self.takeEvents() }
@@ -131,7 +141,6 @@ final class BrokerSession {
         switch event {
         case .loggedIn where stage == .loggingIn:
             enter(.probing)
-            client.subscribe(to: settings.topics.filter(to: nil), hearingOurselves: false)
             client.subscribe(to: settings.topics.filter(to: id), hearingOurselves: true)
             // A broker drops what its rules forbid without a word, so only an echo shows that all is well.
             send(.probe, to: id)

@@ -95,6 +95,10 @@ final class MosquittoClient: @unchecked Sendable {
         check(mosquitto_subscribe_v5(handle, nil, filter, 0, Int32(options), nil))
     }
 
+    func unsubscribe(from filter: String) {
+        check(mosquitto_unsubscribe(handle, nil, filter))
+    }
+
     func publish(_ payload: [UInt8], on topic: String) {
         guard queued < Self.queueLimit else { return fail(.lost("it stopped reading")) }
         queued += 1

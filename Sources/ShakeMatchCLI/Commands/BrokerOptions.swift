@@ -21,9 +21,13 @@ enum BrokerOptions {
 
     static let all = [broker, loginFile, authority]
 
-    static func ways(for invocation: Invocation) throws -> @EventLoop () throws -> [any MeetingWay] {
+    static func ways(for invocation: Invocation, match: MatchMode = .pair) throws
+        -> @EventLoop () throws -> [any MeetingWay]
+    {
         guard let settings = try settings(for: invocation) else { return { [] } }
-        return { [BrokerWay(settings) { fix(for: $0, with: settings) }] }
+        // Only `pair` has a use for the shakes before its own: they tell it when to ask for the second shake.
+        let listening: BrokerWay.Listening = match == .pair ? .always : .afterSpeaking
+        return { [BrokerWay(settings, listening: listening) { fix(for: $0, with: settings) }] }
     }
 
     /// Nil without `--broker`.

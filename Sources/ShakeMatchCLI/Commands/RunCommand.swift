@@ -34,7 +34,7 @@ enum RunCommand {
         var setup = Engine.Setup(options: try options(from: invocation))
         setup.endsAfterOneShake = invocation.has(once)
         setup.endsWithReplay = !invocation.has(Session.web)
-        setup.moreWays = try BrokerOptions.ways(for: invocation)
+        setup.moreWays = try BrokerOptions.ways(for: invocation, match: setup.options.match)
         let limit = try invocation.number(timeout, in: 0...1e9)
         let engine: Engine
         do {

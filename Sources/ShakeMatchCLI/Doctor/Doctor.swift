@@ -32,14 +32,15 @@ struct Finding: Encodable, Sendable {
 enum Doctor {
     /// They run at once, and their findings are shown in this order. Only wrong usage should throw.
     private static let checks: [@Sendable (Invocation) async throws -> [Finding]] = [
-        DeviceChecks.sensor, DeviceChecks.profile, NetworkChecks.run, BrokerCheck.run,
+        DeviceChecks.sensor, DeviceChecks.profile, BrokerCheck.withLocalNetwork,
     ]
 
     static let command = Command(
         name: "doctor", summary: "Check what an exchange needs, and say how to mend what is wrong",
         details: """
-            It checks the sensor and its permissions, the profile, Avahi, the interfaces, and whether each device \
-            nearby can be reached. It changes nothing. The status is 1 if it finds a problem, and 0 if at most warnings.
+            It checks the sensor and its permissions, the profile, Avahi, the interfaces, whether each device \
+            nearby can be reached, and the broker if there is one. It changes nothing. \
+            The status is 1 if it finds a problem, and 0 if at most warnings.
 
             Leave `run` going on both devices meanwhile: only then can it tell whose firewall is closed.
             """,
