@@ -23,6 +23,7 @@ package enum RecordingProblem: Error, Equatable, CustomStringConvertible {
     case lineTooLong(line: Int)
     case tooDeep(line: Int)
     case badJSON(line: Int, expected: String)
+    case preambleTooLong
     case noHeader
     case noAcceleration(columns: [String])
     case otherSensor(String)
@@ -62,6 +63,9 @@ package enum RecordingProblem: Error, Equatable, CustomStringConvertible {
         case .tooDeep(let line):
             "line \(line): the JSON is nested deeper than the limit of \(RecordingLimits.deepestJSON) levels."
         case .badJSON(let line, let expected): "line \(line) is not valid JSON: expected \(expected)."
+        case .preambleTooLong:
+            "it has no row of numbers in its first \(RecordingLimits.longestPreamble) lines, which is the limit. "
+                + "Delete the lines above the header."
         case .noHeader: "no row names its columns. Give their numbers with --columns T,X,Y,Z, such as 1,2,3,4."
         case .noAcceleration(let columns):
             "found no x, y and z of acceleration\(Self.among(columns)). Name them with --columns T,X,Y,Z."

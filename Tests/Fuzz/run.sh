@@ -24,7 +24,8 @@ for word in "$@"; do
 done
 ((${#targets[@]})) || mapfile -t targets < <(basename -s .swift Tests/Fuzz/Targets/*.swift)
 
-swiftc=(swiftc -swift-version 6 -package-name shakematch -parse-as-library -O -wmo -g "-sanitize=fuzzer,address" -I "$out")
+swiftc=(swiftc -swift-version 6 -package-name shakematch -parse-as-library -O -wmo -g -I "$out")
+swiftc+=("-sanitize=fuzzer,address")
 for map in Sources/*/module.modulemap; do swiftc+=(-I "$(dirname "$map")"); done
 
 # The modules that these files import, of those in Sources and those here that targets share.
@@ -41,7 +42,8 @@ prepare() {
     prepared[$module]=yes
     if [[ -f Sources/$module/module.modulemap ]]; then
         library=$(sed -nE "s/.*\"$module\", pkgConfig: \"([^\"]+)\".*/\1/p" Package.swift)
-        [[ -z $library ]] || mapfile -t -O "${#flags[@]}" flags < <(pkg-config --cflags-only-I --libs "$library" | xargs -n 1)
+        [[ -z $library ]] ||
+            mapfile -t -O "${#flags[@]}" flags < <(pkg-config --cflags-only-I --libs "$library" | xargs -n 1)
         return
     fi
     [[ -d $folder ]] || folder=Tests/Fuzz/$module

@@ -50,9 +50,11 @@ private let exports: [String] = [
     {"device": {"id": 1}, "samples": [{"t": 0, "gF": [1, 0, -2]}, {"t": 0.02, "gF": {"x": 1, "y": 0, "z": -2}}]}
     """,
     """
-    {"payload": [{"name": "accelerometer", "time": 1700000000000000000, "values": {"x": 9.80665, "y": 0, "z": -19.6133}},
+    {"payload": [{"name": "accelerometer", "time": 1700000000000000000,
+    "values": {"x": 9.80665, "y": 0, "z": -19.6133}},
     {"name": "light", "values": {"lux": 3}}]}
-    {"payload": [{"name": "Accelerometer", "time": 1700000000020000000, "values": {"x": 9.80665, "y": 0, "z": -19.6133}}]}
+    {"payload": [{"name": "Accelerometer", "time": 1700000000020000000,
+    "values": {"x": 9.80665, "y": 0, "z": -19.6133}}]}
     """,
 ]
 
@@ -156,6 +158,8 @@ private let exports: [String] = [
         #expect(problem(String(repeating: "[", count: RecordingLimits.deepestJSON + 1)) == .tooDeep(line: 1))
         #expect(problem("{\"t\": 0,\n\"x\" 1}") == .badJSON(line: 2, expected: "a colon"))
         #expect(problem("# shakematch recording 2\n" + header + "0,0,0,1\n") == .newerFormat)
+        #expect(problem(String(repeating: "# note\n", count: 300) + header + "0,0,0,1\n") == .preambleTooLong)
+        #expect(problem("[0, 0, 0, 1]\n[0.02, 0, 0, 1]\n") == .nothingInJSON)
         #expect(problem("") == .empty)
         #expect(problem(header) == .noSamples)
     }

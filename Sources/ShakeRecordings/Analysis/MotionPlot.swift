@@ -93,9 +93,8 @@ package enum MotionPlot {
         var (lastLine, lastLabel) = (-Double.infinity, -Double.infinity)
         for shake in shakes where x(shake.detected) - lastLine >= 6 {
             lastLine = x(shake.detected)
-            elements.append(
-                "<path d=\"M\(lastLine.fixed(1)) \(top - 3)V\(bottom)\" stroke=\"\(shakeInk)\" stroke-dasharray=\"4 3\"/>"
-            )
+            let course = "M\(lastLine.fixed(1)) \(top - 3)V\(bottom)"
+            elements.append("<path d=\"\(course)\" stroke=\"\(shakeInk)\" stroke-dasharray=\"4 3\"/>")
             let centre = min(max(lastLine, left + 50), right - 50)
             guard centre - lastLabel >= 130 else { continue }
             lastLabel = centre

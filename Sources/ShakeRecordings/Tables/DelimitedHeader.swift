@@ -33,6 +33,7 @@ struct DelimitedHeader {
                 words = (splits.first { $0.count > 1 } ?? [line]).prefix(RecordingLimits.mostColumns).map(\.text)
             }
         }
+        if numberRows == 0, try !stream.skipToEndIfBlank(), header != nil || words.isEmpty { throw .preambleTooLong }
         if header != nil { throw .noSamples }
         if request.options.columns != nil { throw .noSuchColumns(words) }
         throw words.isEmpty ? (numberRows > 0 ? .noHeader : .noSamples) : .noAcceleration(columns: words)

@@ -35,7 +35,9 @@ final class JSONRecords {
         let lines = head.split(separator: .lineFeed).map(Bytes.init(rebasing:)).drop { $0.isComment || $0.isEmptyLine }
         let marks = Array(lines.joined().lazy.filter { !$0.isBlank }.prefix(2))
         // A title such as `[Accelerometer]` is not JSON.
-        return marks.first?.is("{") == true || (marks.first?.is("[") == true && marks.allSatisfy("[{]".utf8.contains))
+        guard marks.first?.is("[") == true else { return marks.first?.is("{") == true }
+        return marks.allSatisfy("[{]".utf8.contains)
+            || lines.first?.allSatisfy("[],.-0123456789 \r".utf8.contains) == true
     }
 
     init(_ stream: ByteStream, warnings: Warnings) {
