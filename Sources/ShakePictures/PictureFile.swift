@@ -33,6 +33,7 @@ struct PictureFile {
     private mutating func readSegments(of bytes: [UInt8]) -> Bool {
         bare = Array(bytes.prefix(2))
         var rest = bytes.dropFirst(2)
+        var isInScan = false
         while true {
             // In compressed data, FF is followed by 00 or by a restart marker; anything else begins a segment.
             var marker = rest.startIndex
@@ -41,9 +42,11 @@ struct PictureFile {
                 marker = next + 1
                 if bytes[marker] != 0, bytes[marker] != 0xFF, !(0xD0...0xD7).contains(bytes[marker]) { break }
             }
-            bare += rest[..<(marker - 1)]
+            // Anywhere but after a scan's header, bytes between segments are no part of the image.
+            if isInScan { bare += rest[..<(marker - 1)] }
             rest = bytes[(marker - 1)...]
             let kind = bytes[marker]
+            isInScan = kind == 0xDA
             // What follows the end, such as a second picture or a video, goes too.
             if kind == 0xD9 {
                 bare += rest.prefix(2)

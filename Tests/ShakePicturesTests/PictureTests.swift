@@ -25,6 +25,7 @@ import Testing
     @Test func metadataGoesWithoutCompressingAnew() throws {
         let secret = Array("51.5N 0.1W".utf8)
         #expect(try Picture.prepare(png.inserting(chunk: "tEXt", secret) + secret) == png)
+        #expect(try Picture.prepare(jpeg.prefix(20) + secret + jpeg.dropFirst(20)) == jpeg)
         for marker: UInt8 in [0xE0, 0xE1, 0xE2, 0xED, 0xFE] {
             let segment = [0xFF, marker, 0, UInt8(secret.count + 2)] + secret
             #expect(try Picture.prepare(jpeg.prefix(2) + segment + jpeg.dropFirst(2) + secret) == jpeg)
