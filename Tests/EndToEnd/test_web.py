@@ -159,7 +159,7 @@ def test_a_port_in_use_is_explained(person):
 
 def test_the_demo_shows_both_devices_and_plays_again(page, tmp_path):
     demo = Process([PROGRAM, "demo", "--web", "--json", "--data-dir", tmp_path])
-    page.open(demo, height=1000)
+    page.open(demo, height=1030)
     page.wait_for(".arrival .name", "Ben Okafor", "Aiko Tanaka")
     page.wait_for(".headline", "Exchanged!", "Exchanged!")
     eventually(lambda: page.each(".arrival img", "node.naturalWidth") == [256, 256])

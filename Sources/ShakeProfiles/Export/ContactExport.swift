@@ -38,15 +38,18 @@ extension JSONEncoder {
     /// The same JSON value, with the characters that steer a terminal written as `\u` escapes.
     package func encodeForDisplay(_ value: some Encodable) throws -> [UInt8] {
         let bytes = [UInt8](try encode(value))
-        guard bytes.contains(where: { $0 >= 0x7F }) else { return bytes }
-        var safe = ""
-        for scalar in String(decoding: bytes, as: UTF8.self).unicodeScalars {
-            if scalar.value >= 0x7F, scalar.isSteering {
-                safe += "\\u" + String(0x10000 + scalar.value, radix: 16).dropFirst()
-            } else {
-                safe.unicodeScalars.append(scalar)
+        // Most of the bytes are a picture's base64, so runs of ASCII are copied without being decoded.
+        var (rest, safe) = (bytes[...], [UInt8]())
+        while let start = rest.firstIndex(where: { $0 >= 0x7F }) {
+            let end = rest[start...].firstIndex { $0 < 0x7F } ?? rest.endIndex
+            safe += rest[..<start]
+            for scalar in String(decoding: rest[start..<end], as: UTF8.self).unicodeScalars {
+                let text =
+                    scalar.isSteering ? "\\u" + String(0x10000 + scalar.value, radix: 16).dropFirst() : String(scalar)
+                safe += text.utf8
             }
+            rest = rest[end...]
         }
-        return Array(safe.utf8)
+        return safe + rest
     }
 }

@@ -7,6 +7,9 @@ struct VCardReader {
         "X-SOCIALPROFILE", "SOCIALPROFILE", "ORG", "TITLE", "ROLE", "NOTE",
     ]
     private static let mostProperties = 1000
+    private static let mostLines = 1_000_000
+    /// Room for the longest note in quoted-printable UTF-16.
+    private static let mostTextBytes = 8 * ProfileLimits.noteBytes
 
     private let firstLine: Int
     private var properties: [VCardProperty] = []
@@ -20,6 +23,9 @@ struct VCardReader {
         var agentDepth = 0
         var previousName = ""
         while let line = lines.next() {
+            guard line.number <= mostLines else {
+                throw ProfileError("It has over \(mostLines) lines. Export only your own card.")
+            }
             guard let property = VCardProperty(line.bytes) else {
                 if line.bytes.contains(where: { $0 > 0x20 }) {
                     card?.warn("Line \(line.number) has no colon, and was skipped.")
@@ -56,6 +62,9 @@ struct VCardReader {
     private mutating func add(_ property: VCardProperty) throws(ProfileError) {
         guard properties.count < Self.mostProperties else {
             throw ProfileError("The card that begins on line \(firstLine) has over \(Self.mostProperties) fields.")
+        }
+        guard property.name == "PHOTO" || property.value.count <= Self.mostTextBytes else {
+            throw ProfileError("\(property.name) in the card that begins on line \(firstLine) is far too long.")
         }
         properties.append(property)
     }
