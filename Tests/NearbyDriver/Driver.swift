@@ -35,7 +35,8 @@ final class Driver {
                 note(
                     "message", message.sender, ["text": try? message.decode(String.self), "by": "\(message.delivery)"])
             case .resource(let resource): Task { await report("save") { try await save(resource) } }
-            case .stream(let stream): Task { await report("read") { try await stream.reduce(0) { @Sendable in $0 + $1.count } } }
+            case .stream(let stream):
+                Task { await report("read") { try await stream.reduce(0) { @Sendable in $0 + $1.count } } }
             case .problem(let problem): emit("problem", ["text": problem.description])
             default: break
             }

@@ -14,8 +14,8 @@ final class Attempt {
         var context = Data()
     }
 
-    private static let answerLimit = 600.0
-    private static let joinLimit = 30.0
+    nonisolated static let answerLimit = 600.0
+    private static let joinLimit = 60.0
 
     private(set) var peer: Peer
     /// The ids of the members that have introduced it.
@@ -60,7 +60,7 @@ final class Attempt {
         callTimer.fire(after: delay)
     }
 
-    func consentAndWait(for seconds: Double) async throws(NearbyError) {
+    func consentAndWait(for seconds: Double = answerLimit) async throws(NearbyError) {
         isAsking = false
         if consent() { extendExpiry(by: seconds) }
         waiters += 1
@@ -163,8 +163,10 @@ final class Attempt {
             crossing?.link.close()
             finish(.success(()))
             session.add(Member(terms, by: negotiation, introducers: introducers, in: session))
-        case .refused(.notIntroduced) where plan?.joins == true, .refused(.busy) where plan?.joins == true:
-            // Its introduction may still be on the way.
+        case .refused(.full):
+            fail(.sessionFull)
+        case _ where plan?.joins == true && !negotiation.hasShownNonce:
+            // Its introduction may still be on the way, or it may have been too busy.
             dropNegotiation(telling: .cancelled)
             callTimer.fire(after: 0.5)
         case .refused(let refusal):

@@ -31,6 +31,7 @@ final class Member {
     private var partialMessage = Data()
     /// The size of the link's queue at the last check, plus what has been added since.
     private var queuedIfStalled = 0
+    private var lastProgress = 0.0
     private lazy var stallTimer = LoopTimer { [weak self] in self?.checkForStall() }
 
     init(_ terms: Negotiation.Terms, by negotiation: Negotiation, introducers: Set<String>, in session: SessionCore) {
@@ -154,11 +155,16 @@ final class Member {
     }
 
     private func watchForStall() {
-        queuedIfStalled = link.queuedBytes
-        if queuedIfStalled > Self.highWater { stallTimer.fire(after: Self.stallLimit) }
+        (queuedIfStalled, lastProgress) = (link.queuedBytes, Clocks.monotonic)
+        if queuedIfStalled > Self.highWater { stallTimer.fire(after: 2) }
     }
 
     private func checkForStall() {
-        if link.queuedBytes >= queuedIfStalled { link.abort(.notReading) } else { watchForStall() }
+        guard link.queuedBytes >= queuedIfStalled else { return watchForStall() }
+        if Clocks.monotonic - lastProgress < Self.stallLimit {
+            stallTimer.fire(after: 2)
+        } else {
+            link.abort(.notReading)
+        }
     }
 }

@@ -35,6 +35,8 @@ final class Negotiation {
 
     let link: Link
     let isCaller: Bool
+    /// From here on the other side can work out the check code, so a quiet second try would give a relay a second guess.
+    private(set) var hasShownNonce = false
     private let nonce = randomBytes(nonceSize)
     private let onStep: @EventLoop (Step) -> Void
     private var phase: Phase
@@ -82,13 +84,14 @@ final class Negotiation {
             end(.refused(Refusal(frame)))
         case (.awaitingHello(let context), .hello):
             guard let hello = frame.json(Hello.self) else { return end(.failed(.brokeProtocol)) }
-            phase = .awaitingReveal(hello)
+            (phase, hasShownNonce) = (.awaitingReveal(hello), true)
             link.send(Frame(.nonce, nonce + context))
         case (.awaitingReveal(let hello), .reveal)
         where frame.body.count == Self.nonceSize && sha256(Array(frame.body)).hexadecimal == hello.commitment:
             reveal(hello, nonces: nonce + frame.body, context: Data())
         case (.awaitingNonce(let hello), .nonce)
         where (0...Frame.contextLimit).contains(frame.body.count - Self.nonceSize):
+            hasShownNonce = true
             link.send(Frame(.reveal, nonce))
             let context = Data(frame.body.dropFirst(Self.nonceSize))
             reveal(hello, nonces: frame.body.prefix(Self.nonceSize) + nonce, context: context)

@@ -92,7 +92,7 @@ package struct Contact: Codable {
     package var addresses: [String]
 
     /// The first few addresses, without the names of interfaces, which mean nothing on another machine.
-    static func portable(_ addresses: [String]) -> [String] {
+    package static func portable(_ addresses: [String]) -> [String] {
         var kept: [String] = []
         for text in addresses.prefix(2 * addressLimit) where text.utf8.count <= 80 {
             guard let address = try? HostAndPort(text) else { continue }
