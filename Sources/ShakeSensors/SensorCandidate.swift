@@ -43,6 +43,19 @@ package struct SensorCandidate: Sendable {
         return "\(name) sends nothing while the controls act as a mouse. Hold the menu button for gamepad mode."
     }
 
+    /// What may help if the sensor is too slow.
+    var adviceOnRate: String {
+        switch device {
+        case .evdev(let input) where input.folder.has("poll") && !input.folder.mayWrite("poll"):
+            "\(SensorError.ruleAdvice); it raises the rate."
+        case .iio(let iio, _)
+        where !["", "in_accel_"].contains(where: { iio.folder.mayWrite($0 + "sampling_frequency") }):
+            "\(SensorError.ruleAdvice) and join the group `shakematch`, so that the rate can be raised."
+        default:
+            "Use another sensor, or `shakematch shake`."
+        }
+    }
+
     private static let steamDeck = "Steam Deck"
     private static let usbAndBluetooth: [UInt16] = [3, 5]
 

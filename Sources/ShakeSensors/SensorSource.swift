@@ -148,8 +148,7 @@ package final class SensorSource: MotionSource {
             rateCheck = nil
             advise(
                 "\(sensor.name) gives \(rate.fixed(0)) samples a second, and shakes are missed below "
-                    + "\(ShakeDetector.minimumRate.fixed(0)). \(SensorError.ruleAdvice) and join the group "
-                    + "`shakematch`, so that its rate can be raised.")
+                    + "\(ShakeDetector.minimumRate.fixed(0)). \(sensor.adviceOnRate)")
         case .failed(let error):
             release()
             // An unplugged device lingers in sysfs for a moment, and is no fault to report.

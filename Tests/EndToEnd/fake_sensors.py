@@ -88,7 +88,8 @@ class Fake:
             values = at(motion, index / self.rate)
             counts = [max(-self.limit, min(self.limit, g * self.counts_per_g)) for g in values[: len(self.axes)]]
             if self.counts_per_degree:
-                counts += [math.degrees(rate) * self.counts_per_degree for rate in values[3:]]
+                most = 2048 * self.counts_per_degree if self.kind == "uinput" else 32767
+                counts += [max(-most, min(most, math.degrees(rate) * self.counts_per_degree)) for rate in values[3:]]
             counts += [2**32 - 4_000_000 + index * step] * self.has_clock
             pause = step * self.frames_in_packet * (index % self.frames_in_packet == 0)
             lines.append(" ".join(str(round(number)) for number in [pause, *counts]) + "\n")
@@ -126,3 +127,4 @@ DECOYS = {
 DUALSENSE = Fake(SONY, 8192, 32767, 250, counts_per_degree=16, has_clock=True, kind="dualsense")
 SENSOR_HUB = Fake("accel_3d", 1000, 8000, 100, counts_per_degree=10, kind="sensor-hub")
 MPU6050 = Fake("mpu6050", 16384, 32767, 100, counts_per_degree=16.4, kind="mpu6050")
+LSM9DS1 = Fake("lsm9ds1-imu_accel", 16393, 32767, 100, counts_per_degree=114.3, kind="lsm9ds1")

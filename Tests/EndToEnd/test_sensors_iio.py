@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from fake_sensors import DECOYS, DUALSENSE, MPU6050, SENSOR_HUB, TABLE, read_motion
+from fake_sensors import DECOYS, DUALSENSE, LSM9DS1, MPU6050, SENSOR_HUB, TABLE, read_motion
 from harness import ROOT, need, unavailable
 from sensor_scenes import play
 
@@ -45,6 +45,11 @@ scene mpu-rate; echo 10 >/sys/bus/iio/devices/iio:device0/sampling_frequency; ca
 shakematch record /out/mpu.csv --seconds 3 3>&- & sleep 2; settings; wait $!; settings
 scene mpu-guest; as guest 'shakematch record /tmp/guest.csv --seconds 1'; unplug
 
+scene lsm-before; plug lsm9ds1; settings; shakematch devices --json
+scene lsm-shake; start_run 3>&-; feed lsm.shake; settings
+scene lsm-twist; feed lsm.twist; stop $run; settings
+scene lsm-rate; shakematch record /tmp/lsm.csv --seconds 8 --json; unplug
+
 scene hub-guest; cat hub.rest hub.shake | {SENSOR_HUB.command} & sleep 1
 as guest 'shakematch record /tmp/polled.csv --seconds 11 --json'; wait
 scene hub-shared; cat hub.rest hub.shake | {SENSOR_HUB.command} & sleep 1
@@ -74,12 +79,12 @@ def scenes(tmp_path_factory):
     if not all(rule.exists() for rule in RULES):
         unavailable("needs udev's own rules")
     modules = ["evdev", "uinput", "uhid", "hid-playstation", "hid-sensor-accel-3d", "hid-sensor-gyro-3d"]
-    modules += ["i2c-dev", "i2c-stub:chip_addr=0x68", "inv-mpu6050-i2c"]
+    modules += ["i2c-dev", "i2c-stub:chip_addr=0x68", "inv-mpu6050-i2c", "st_lsm6dsx_i2c"]
     rules = [*RULES, ROOT / "Sources/Packaging/70-shakematch.rules"]
     return play(
         tmp_path_factory.mktemp("iio"),
         SCRIPT,
-        {"pad": DUALSENSE, "hub": SENSOR_HUB, "mpu": MPU6050},
+        {"pad": DUALSENSE, "hub": SENSOR_HUB, "mpu": MPU6050, "lsm": LSM9DS1},
         modules,
         programs=map(shutil.which, ["udevadm", "setfacl"]),
         files=[f"{rule}:/etc/udev/rules.d/{rule.name}" for rule in rules],
@@ -101,7 +106,9 @@ def test_a_sensor_hub_is_listed_with_its_separate_gyroscope(scenes):
     assert {"name": "accel_3d", "kind": "iio", "gyroscope": True, "chosen": True}.items() <= hub.items()
 
 
-@pytest.mark.parametrize("name", ["hub-shake", "hub-twist", "hub-suspended", "hub-replugged", "mpu-shake", "mpu-twist"])
+@pytest.mark.parametrize(
+    "name", ["hub-suspended", "hub-replugged", *(f"{a}-{b}" for a in ["hub", "mpu", "lsm"] for b in ["shake", "twist"])]
+)
 def test_each_gesture_is_found(scenes, name):
     assert scenes[name].shakes == 1
 
@@ -117,6 +124,12 @@ def test_the_rate_is_raised_and_the_buffer_used_and_all_is_put_back(scenes):
 @pytest.mark.parametrize("name", ["hub.csv", "mpu.csv"])
 def test_gravity_reads_one_g(scenes, name):
     assert read_motion(scenes.out / name)[20][1:] == pytest.approx([0, 0, 1, 0, 0, 0], abs=0.01)
+
+
+def test_a_driver_that_waits_for_each_axis_gets_its_highest_rate(scenes):
+    assert settings(scenes["lsm-shake"])[0][:2] == [952, 952]
+    assert settings(scenes["lsm-twist"]) == settings(scenes["lsm-before"])
+    assert summary(scenes["lsm-rate"])["samples"] > 8 * 25
 
 
 def test_a_buffer_that_a_killed_run_left_is_taken_over_and_stopped(scenes):

@@ -123,6 +123,6 @@ timeout --foreground "$timeout" qemu-system-x86_64 -accel tcg -icount shift=1,sl
 
 out=${out:-$work/out}
 mkdir -p "$out"
-tar x --no-same-owner --no-overwrite-dir -f "$work/disk" -C "$out"
+tar xm --no-same-owner --no-overwrite-dir -f "$work/disk" -C "$out"
 [ -f "$out/.status" ] || exit 125
 exit "$(cat "$out/.status")"

@@ -3,10 +3,6 @@ import ShakeSystem
 
 /// An accelerometer, a gyroscope or both, as the kernel's Industrial I/O subsystem shows it.
 struct IIODevice: Sendable {
-    /// A slower sensor is set to `preferredRate`, or to the nearest that it offers.
-    private static let sufficientRate = 50.0
-    private static let preferredRate = 100.0
-
     let folder: SysfsFolder
     let node: String
     let name: String
@@ -74,8 +70,9 @@ struct IIODevice: Sendable {
         }
     }
 
-    /// Raises a slow sampling rate where that is allowed, and returns the rate that then holds, if it is known.
-    func raiseRate(keeping settings: inout BorrowedSettings) -> Double? {
+    /// Raises a sampling rate that is under `least` to about `wanted`, where that is allowed.
+    /// Returns the rate in hertz that then holds, if it is known.
+    func raiseRate(under least: Double, to wanted: Double, keeping settings: inout BorrowedSettings) -> Double? {
         let trigger = (folder["trigger/current_trigger"] ?? ownTrigger).flatMap { name in
             bus.entries("trigger").first { $0["name"] == name }
         }
@@ -86,21 +83,21 @@ struct IIODevice: Sendable {
             ]
             guard let (owner, name) = places.first(where: { $0.0.has($0.1) }), let rate = owner.number(name)
             else { return nil }
-            guard rate < Self.sufficientRate else { return rate }
+            guard rate < least else { return rate }
             let offered = owner[name + "_available"] ?? owner["sampling_frequency_available"] ?? ""
-            try? settings.set(name, of: owner, to: Self.rate(among: offered))
+            try? settings.set(name, of: owner, to: Self.rate(near: wanted, among: offered))
             return owner.number(name)
         }[0]
     }
 
     /// Chooses from a list of rates, or from `[least step most]`, in the driver's own spelling.
-    private static func rate(among offered: String) -> String {
+    private static func rate(near wanted: Double, among offered: String) -> String {
         let rates = offered.split { "[ ]".contains($0) }.compactMap { word in Double(word).map { ($0, String(word)) } }
-        let preferred = String(Int(preferredRate))
+        let exact = wanted.fixed(0)
         if offered.hasPrefix("["), rates.count == 3 {
-            return rates[2].0 < preferredRate ? rates[2].1 : rates[0].0 > preferredRate ? rates[0].1 : preferred
+            return rates[2].0 < wanted ? rates[2].1 : rates[0].0 > wanted ? rates[0].1 : exact
         }
         let rising = rates.sorted { $0.0 < $1.0 }
-        return (rising.first { $0.0 >= preferredRate } ?? rising.last)?.1 ?? preferred
+        return (rising.first { $0.0 >= wanted } ?? rising.last)?.1 ?? exact
     }
 }

@@ -11,7 +11,7 @@ struct kind {
     void (*report)(const long long values[most_values]);
 };
 
-extern const struct kind uinput_kind, dualsense_kind, sensor_hub_kind, mpu6050_kind;
+extern const struct kind uinput_kind, dualsense_kind, sensor_hub_kind, mpu6050_kind, lsm9ds1_kind;
 
 // Returns the result of a system call, or ends the program if it failed.
 long must(long result, const char *action);

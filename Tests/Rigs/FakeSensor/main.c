@@ -37,7 +37,7 @@ static void play(const struct kind *kind) {
 }
 
 int main(int count, char **arguments) {
-    const struct kind *kinds[] = {&uinput_kind, &dualsense_kind, &sensor_hub_kind, &mpu6050_kind};
+    const struct kind *kinds[] = {&uinput_kind, &dualsense_kind, &sensor_hub_kind, &mpu6050_kind, &lsm9ds1_kind};
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (size_t index = 0; count > 1 && index < sizeof kinds / sizeof *kinds; index++) {
         if (strcmp(arguments[1], kinds[index]->name) != 0) continue;
@@ -45,6 +45,6 @@ int main(int count, char **arguments) {
         play(kinds[index]);
         return 0;
     }
-    fputs("Usage: fake-sensor uinput|dualsense|sensor-hub|mpu6050 [ARGUMENT]...\n", stderr);
+    fputs("Usage: fake-sensor uinput|dualsense|sensor-hub|mpu6050|lsm9ds1 [ARGUMENT]...\n", stderr);
     return 2;
 }
