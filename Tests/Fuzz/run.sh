@@ -53,6 +53,7 @@ prepare() {
         echo "Building $module"
         "${swiftc[@]}" "${flags[@]}" -module-name "$module" -emit-module -emit-module-path "$out/$module.swiftmodule" \
             -c -o "$out/$module.o" "${sources[@]}"
+        touch "$out/$module.o" # the compiler leaves an unchanged file alone
     fi
     objects+=("$out/$module.o")
 }
