@@ -6,9 +6,9 @@ package struct NetworkReport: Codable, Sendable, Equatable {
         case open
         /// No answer at all, which is how a firewall usually refuses.
         case dropped
-        /// The host answered that nothing listens there.
+        /// The host answered that nothing listens there, or that its firewall forbids it.
         case refused
-        /// The host doesn't answer on its link, or something says that it is off limits.
+        /// The host doesn't answer on its link.
         case hostUnreachable
         /// This machine has no route to the address.
         case noRoute

@@ -9,6 +9,8 @@ from harness import need, unavailable
 from lan import RIGS
 
 MDNS = "udp dport 5353"
+# Where ufw drops, firewalld does this.
+REJECT = "reject with icmpx type admin-prohibited"
 
 
 def filter_input(host, *rules, policy="accept"):

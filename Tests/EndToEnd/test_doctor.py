@@ -6,6 +6,7 @@ import signal
 import pytest
 from faults import (
     MDNS,
+    REJECT,
     Couple,
     block_multicast,
     close_firewall,
@@ -112,10 +113,11 @@ def test_one_closed_firewall_is_named_and_is_no_problem(lan, person):
     expect(ben, "peers", "ok", "we have a firewall")
 
 
-def test_two_closed_firewalls(lan, person):
+@pytest.mark.parametrize("verdict", ["drop", REJECT])
+def test_two_closed_firewalls(lan, person, verdict):
     hosts = lan(2).hosts
     for host in hosts:
-        close_firewall(host)
+        close_firewall(host, verdict)
     couple = Couple(person, hosts).meet()
     expect(couple.devices[0], "peers", "problem", "both have a closed firewall", "--listen :4100")
     couple.runs[0].stop()

@@ -27,6 +27,7 @@ def test_dbus_and_avahi_start_late(lan, person):
 
 
 def test_advertising_and_browsing_resume_after_restarts(lan, person):
+    need("nft")
     a, b = lan(2).hosts
     aiko = person("Aiko", a)
     run = aiko.start()

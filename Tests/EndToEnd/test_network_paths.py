@@ -2,6 +2,7 @@
 
 import pytest
 from faults import (
+    REJECT,
     Couple,
     add_second_network,
     block_multicast,
@@ -13,10 +14,10 @@ from faults import (
 from harness import eventually
 
 
-@pytest.mark.parametrize("closed", [0, 1])
-def test_one_closed_firewall(lan, person, closed):
+@pytest.mark.parametrize(("closed", "verdict"), [(0, "drop"), (1, "drop"), (0, REJECT)])
+def test_one_closed_firewall(lan, person, closed, verdict):
     hosts = lan(2).hosts
-    close_firewall(hosts[closed])
+    close_firewall(hosts[closed], verdict)
     Couple(person, hosts).exchange()
 
 

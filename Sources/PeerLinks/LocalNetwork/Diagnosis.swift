@@ -53,8 +53,8 @@ package struct Diagnosis: Equatable, Sendable {
             self.init(cause: "\(nobody): the name can't be looked up.", fix: "Check its spelling, or give the address.")
         case .refused:
             self.init(
-                cause: "\(nobody): the host is there, but nothing listens on that port.",
-                fix: "Start the other device with `--listen` and that port.")
+                cause: "\(nobody): the host is there, but nothing listens on that port, or its firewall rejects it.",
+                fix: "Start the other device with `--listen` and that port, and let the port in there.")
         case .open:
             self.init(
                 cause: "\(nobody): something listens there, but it is in another room, is another program, "

@@ -64,12 +64,23 @@ final class PortChecker<Subject: Hashable & Sendable> {
         let pipes = records[subject]?.pipes ?? []
         // IPv6 finds neighbours by multicast, so under isolation a link-local address seems to be there, and hangs.
         let routable = pipes.filter { !$0.remote.isLinkLocal }
-        let codes = (routable.isEmpty ? pipes : routable).map(\.failure)
+        let telling = routable.isEmpty ? pipes : routable
+        let codes = telling.map(\.failure)
         if codes.contains(ECONNRESET) { return finish(subject, .open) }
-        if codes.contains(ECONNREFUSED) { return finish(subject, .refused) }
-        // IPv6 reports a firewall's "prohibited" as EACCES.
-        if codes.contains(nil) || codes.contains(EACCES) { return finish(subject, .dropped) }
-        finish(subject, codes.contains(EHOSTUNREACH) ? .hostUnreachable : .noRoute)
+        // A firewall's "prohibited" comes as EACCES over IPv6, and over IPv4 as if nobody had answered ARP.
+        let isProhibited = telling.contains { $0.failure == EHOSTUNREACH && answersARP($0.remote) }
+        if isProhibited || codes.contains(EACCES) || codes.contains(ECONNREFUSED) { return finish(subject, .refused) }
+        finish(subject, codes.contains(nil) ? .dropped : codes.contains(EHOSTUNREACH) ? .hostUnreachable : .noRoute)
+    }
+
+    private func answersARP(_ address: SocketAddress) -> Bool {
+        let file = open("/proc/net/arp", O_RDONLY | O_CLOEXEC)
+        guard file >= 0 else { return false }
+        defer { close(file) }
+        let table = String(decoding: (try? readToEnd(file, limit: 1 << 20, action: "read")) ?? [], as: UTF8.self)
+        // The columns are the address, the kind of hardware, and flags that are zero until there is an answer.
+        let row = table.split(separator: "\n").first { $0.hasPrefix(address.host + " ") }
+        return row?.split(separator: " ").dropFirst(2).first.map { $0 != "0x0" } ?? false
     }
 
     private func finish(_ subject: Subject, _ outcome: NetworkReport.PortCheck) {

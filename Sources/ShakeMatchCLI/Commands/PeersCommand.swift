@@ -32,7 +32,7 @@ enum PeersCommand {
         }
         let report = survey.report
         let rows = report.peers.map { peer in
-            let problem = Diagnosis(peer, ownPort: survey.ownPort)
+            let problem = survey.diagnosis(of: peer)
             return Row(
                 peer: peer.id, ways: peer.ways, addresses: peer.addresses, reachable: peer.isReachable,
                 outbound: peer.outbound, inbound: peer.inbound, cause: problem?.cause, fix: problem?.fix)
@@ -43,7 +43,12 @@ enum PeersCommand {
             try printTable(report.peers)
         }
         var problems = [report.avahi.flatMap { Diagnosis($0) }] + report.silentAddresses.map { Diagnosis($0) }
-        if !invocation.wantsJSON { problems += report.peers.map { Diagnosis($0, ownPort: survey.ownPort) } }
+        if !invocation.wantsJSON {
+            // A whole room is usually unreachable for one reason, so each fix is given once.
+            var fixes: Set<String> = []
+            problems += report.peers.compactMap(survey.diagnosis(of:)).filter { fixes.insert($0.fix).inserted }.map(
+                Optional.some)
+        }
         for case let problem? in problems { Console.note("\(problem.cause) \(problem.fix)") }
         if !report.isComplete {
             Console.note("Through a broker, only devices that shook or called lately are known.")

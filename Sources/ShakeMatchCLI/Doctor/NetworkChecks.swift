@@ -129,13 +129,7 @@ enum NetworkChecks {
     }
 
     private static func peer(_ peer: NetworkReport.Peer, _ survey: NetworkSurvey) -> Finding {
-        if var problem = Diagnosis(peer, ownPort: survey.ownPort).map({ Finding("peers", .problem, $0) }) {
-            guard !survey.isFromRunningDevice, peer.outbound == .dropped else { return problem }
-            problem.fix =
-                "One firewall alone does no harm, so first try again while `run` is going here. Then: "
-                + (problem.fix ?? "")
-            return problem
-        }
+        if let problem = survey.diagnosis(of: peer) { return Finding("peers", .problem, problem) }
         let detail = "\(peer.id) at \(peer.addresses.first ?? "the broker") is \(peer.summary)."
         guard survey.report.avahi == .running, !peer.isDiscovered, !peer.addresses.isEmpty else {
             return Finding("peers", .ok, detail)

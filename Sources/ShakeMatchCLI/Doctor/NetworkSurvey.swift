@@ -13,10 +13,7 @@ struct NetworkSurvey: Sendable {
     /// The status of the device that runs on the data folder, whether or not the report is its own.
     let running: ControlReply?
     /// False if nobody could see us as we looked, so that whether others can connect to us is unknown.
-    let isFromRunningDevice: Bool
-
-    /// The port that a firewall here would have to open.
-    var ownPort: UInt16? { isFromRunningDevice ? report.address.flatMap { try? HostAndPort($0).port } : nil }
+    private let isFromRunningDevice: Bool
 
     /// A look of our own takes in `moreWays` beside the local network.
     init(_ invocation: Invocation, moreWays: @escaping @EventLoop () throws -> [any MeetingWay] = { [] }) async throws {
@@ -29,7 +26,9 @@ struct NetworkSurvey: Sendable {
         var wanted = invocation.networkOptions.networkConfiguration
         if let first = running?.network, let actual = first.configuration, Self.covers(actual, invocation) {
             isFromRunningDevice = true
-            report = try await Self.poll({ try client.send(.status).network ?? first }) { report, _ in
+            report = try await Self.poll {
+                try client.send(.status).network ?? first
+            } until: { report, _ in
                 report.isSettled && !report.isChecking && report.hasAllChecks
                     && !report.peers.contains { $0.awaitsCallBack }
             }
@@ -41,6 +40,15 @@ struct NetworkSurvey: Sendable {
         var seen = try await Self.look(wanted, moreWays)
         seen.peers.removeAll { [running] in $0.id == running?.network?.id }
         report = seen
+    }
+
+    /// Nil if nothing stands in the way of an exchange with the peer.
+    func diagnosis(of peer: NetworkReport.Peer) -> Diagnosis? {
+        let ownPort = isFromRunningDevice ? report.address.flatMap { try? HostAndPort($0).port } : nil
+        guard let problem = Diagnosis(peer, ownPort: ownPort) else { return nil }
+        guard !isFromRunningDevice, [.dropped, .refused].contains(peer.outbound) else { return problem }
+        let first = "One firewall alone does no harm, so first ask again while `run` is going here."
+        return Diagnosis(cause: problem.cause, fix: "\(first) \(problem.fix)")
     }
 
     /// Whether the running device was started with every network option that is asked for now.
@@ -65,7 +73,9 @@ struct NetworkSurvey: Sendable {
         ) { _ in }
         board.acceptsLinks = false
         try board.start()
-        let report = try await poll({ await board.report() }) { report, elapsed in
+        let report = try await poll {
+            await board.report()
+        } until: { report, elapsed in
             let hasListened =
                 elapsed > (report.avahi == .running || !report.isComplete ? shortestLook : 0.3)
                 && report.avahi != .starting
