@@ -13,7 +13,6 @@ import json
 import math
 import os
 import random
-import resource
 import runpy
 import shutil
 import socket
@@ -204,14 +203,23 @@ def report(title: str, outcome: Outcome) -> None:
 
 
 def enter_namespace() -> None:
-    """Starts this script again where the only network is a loopback of its own."""
+    """Starts this script again where the only network is a loopback of its own, and descriptors are plenty."""
     here = os.readlink("/proc/self/ns/net")
     if os.environ.get(INSIDE, here) == here:
-        command = ["unshare", "--user", "--map-root-user", "--net", sys.executable, *sys.argv]
+        prepare = 'ip link set lo up && ulimit -n "$(ulimit -Hn)" && exec "$@"'
+        command = [
+            "unshare",
+            "--user",
+            "--map-root-user",
+            "--net",
+            "sh",
+            "-c",
+            prepare,
+            "sh",
+            sys.executable,
+            *sys.argv,
+        ]
         os.execvpe("unshare", command, os.environ | {INSIDE: here, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"})
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def main() -> int:
