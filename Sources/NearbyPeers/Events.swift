@@ -13,8 +13,7 @@ public struct Events<Element: Sendable>: AsyncSequence, Sendable {
         let events: Events
 
         public mutating func next() async -> Element? {
-            defer { withExtendedLifetime(events.source) {} }
-            return await events.queue.next()
+            await events.queue.next()
         }
     }
 

@@ -20,7 +20,6 @@ public struct Invitation: Sendable {
 
     /// Says yes, and returns once the peer is connected. Throws if it has given up meanwhile, or the session is full.
     public func accept() async throws(NearbyError) {
-        defer { withExtendedLifetime(lifetime) {} }
         try await attempt.consentAndWait()
     }
 

@@ -175,7 +175,6 @@ public final class PeerSession: Sendable {
         at file: URL, named name: String? = nil, to peer: Peer,
         progress: @escaping @Sendable (TransferProgress) -> Void = { _ in }
     ) async throws(NearbyError) {
-        defer { withExtendedLifetime(self) {} }
         try await core.transfers.sendFile(
             at: file.localPath(), named: name ?? file.lastPathComponent, to: core.member(peer), progress: progress)
     }

@@ -190,12 +190,15 @@ def test_a_fifth_of_all_packets_lost_and_the_rest_late(lan):
     assert [event["text"] for event in ben.seen("message")] == list("01234")
 
 
-def test_a_vanished_peer_and_a_frozen_one_are_dropped_and_the_first_comes_back(lan):
+def test_the_time_limits_for_a_vanished_peer_a_frozen_one_and_an_unanswered_invitation(lan):
+    """In one test, so that they share the half minute."""
     network = lan(3)
     a, b, c = network.hosts
     aiko, _ = connected_pair(a, b)
     chen, dana = Driver(a, "Chen", discovery=False), Driver(c, "Dana", discovery=False)
     chen.do("connect", text=dana.wait_for("ready")["data"])
+    eve, fay = Driver(a, "Eve", discovery=False), Driver(c, "Fay", discovery=False, accepts=False)
+    eve.begin("connect", text=fay.wait_for("ready")["data"])
     unplug(network, b)
     dana.popen.send_signal(signal.SIGSTOP)
     chen.begin("send", text="x" * 100_000, count=200)
@@ -203,6 +206,8 @@ def test_a_vanished_peer_and_a_frozen_one_are_dropped_and_the_first_comes_back(l
         aiko.wait_for(event, peer="Ben", timeout=90)
     chen.wait_for("notConnected", peer="Dana", timeout=90)
     chen.wait_for("done", command="send")
+    unanswered = eve.wait_for("failed")
+    assert unanswered["text"] == "No answer came in time." and unanswered["seconds"] >= 30
     replug(network, b)
     aiko.wait_for("connected", 2, peer="Ben")
 

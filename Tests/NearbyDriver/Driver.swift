@@ -24,7 +24,7 @@ final class Driver {
             switch event {
             case .found(let peer, let info):
                 note("found", peer, ["info": info])
-                if setup.invites == true { Task { await run(Command(command: "invite", peer: peer.displayName)) } }
+                if setup.invites == true { Task { await run(Command(command: "insist", peer: peer.displayName)) } }
             case .infoChanged(let peer, let info): note("infoChanged", peer, ["info": info])
             case .lost(let peer): note("lost", peer)
             case .invitation(let invitation):
@@ -61,6 +61,7 @@ final class Driver {
         case "suspend": await session.suspend()
         case "resume": await session.resume()
         case "invite": try await session.invite(peer())
+        case "insist": try await session.invite(peer(), timeout: .seconds(120))
         case "connect": try await session.invite(session.peer(fromConnectionData: text))
         case "send":
             for _ in 0..<(command.count ?? 1) {

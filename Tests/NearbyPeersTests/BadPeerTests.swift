@@ -5,77 +5,6 @@ import ShakeSystem
 import ShakeTestSupport
 import Testing
 
-/// A peer written frame by frame from the protocol's page, which can also get it wrong.
-@EventLoop
-private final class RawPeer {
-    @EventLoop
-    final class Line {
-        let link: Link
-        private var frames: [[UInt8]] = []
-        private var isClosed = false
-
-        init(_ link: Link) {
-            self.link = link
-            link.onFrame = { self.frames.append($0) }
-            link.onClose = { _ in self.isClosed = true }
-        }
-
-        func send(_ kind: UInt8, _ body: some Sequence<UInt8> = []) {
-            link.send([kind] + body)
-        }
-
-        /// Nil once the link has ended.
-        func next() async throws -> [UInt8]? {
-            try await until { !frames.isEmpty || isClosed }
-            return frames.isEmpty ? nil : frames.removeFirst()
-        }
-    }
-
-    private let target: ConnectionData
-    private let board: Switchboard
-
-    init(aimedAt session: PeerSession) async throws {
-        target = try await ConnectionData(session.connectionData)
-        let network = LocalNetwork(
-            .init(serviceType: "_test._tcp", scope: "nearbypeers", listen: "127.0.0.1:0", discovery: false))
-        board = Switchboard(
-            id: .random(), key: try DeviceKey(), protocolName: "nearbypeers/1", frameLimit: 1 << 20, ways: [network]
-        ) { _ in }
-        try board.start()
-        network.introduce(target.run, at: target.addresses.map(\.description))
-    }
-
-    func dial() async throws -> Line {
-        Line(
-            try await withCheckedContinuation { done in board.connect(to: target.run) { done.resume(returning: $0) } }
-                .get())
-    }
-
-    func hello(name: String = "Raw", extra: String? = nil) async throws -> Line {
-        let line = try await dial()
-        let extra = extra ?? #""pass":"\#(target.pass)""#
-        line.send(1, #"{"name":"\#(name)","addresses":[],"messageLimit":100,"later":[1],\#(extra)}"#.utf8)
-        return line
-    }
-
-    /// Returns the check code too.
-    func join() async throws -> (Line, String) {
-        let (line, nonce) = (try await hello(), randomBytes(32))
-        let hello = String(decoding: try #require(await line.next()).dropFirst(), as: UTF8.self)
-        line.send(2, nonce)
-        let theirs = Array(try #require(await line.next()).dropFirst())
-        #expect(hello.contains(sha256(theirs).hexadecimal))
-        line.send(4)
-        #expect(try await line.next() == [4])
-        let digest = sha256(line.link.exportedSecret(label: "EXPORTER-nearbypeers-check", count: 32) + nonce + theirs)
-        return (line, String(try #require(UInt64(digest.prefix(8).hexadecimal, radix: 16)) % 1_000_000))
-    }
-
-    func stop() async {
-        await board.stop()
-    }
-}
-
 @MainActor
 struct BadPeerTests {
     private let host: TestPeer
@@ -93,6 +22,30 @@ struct BadPeerTests {
         await line.send(11, #"lo""#.utf8)
         try await until { host.texts == ["hello"] }
         #expect(Int(host.invitations[0].checkCode) == Int(code))
+        await raw.stop()
+    }
+
+    @Test func aCalleeThatRevealsAnotherNonceThanItCommittedToIsRefused() async throws {
+        let peer = try await host.session.peer(fromConnectionData: raw.connectionData())
+        let inviting = Task { try await host.session.invite(peer) }
+        let line = try await raw.answer()
+        #expect(try await line.next()?.first == 1)
+        let commitment = sha256(randomBytes(32)).hexadecimal
+        await line.send(1, #"{"name":"Raw","addresses":[],"messageLimit":1,"commitment":"\#(commitment)"}"#.utf8)
+        #expect(try await line.next()?.first == 2)
+        await line.send(3, randomBytes(32))
+        await line.send(4)
+        #expect(await failure { try await inviting.value }?.isConnectionLost == true)
+        await raw.stop()
+    }
+
+    @Test func oneThatClaimsAnothersKeyIsToldNothing() async throws {
+        let claim = try await raw.connectionData(claiming: DeviceKey().fingerprint)
+        let peer = try await host.session.peer(fromConnectionData: claim)
+        let inviting = Task { try await host.session.invite(peer, context: Data("secret".utf8)) }
+        #expect(try await raw.answer().next() == nil)
+        inviting.cancel()
+        #expect(await failure { try await inviting.value } != nil)
         await raw.stop()
     }
 

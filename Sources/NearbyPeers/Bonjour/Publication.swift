@@ -15,8 +15,7 @@ extension Bonjour {
         /// The name that it has now, after any renaming. Throws why it is not published, if it isn't.
         public var name: String {
             get async throws(NearbyError) {
-                defer { withExtendedLifetime(lifetime) {} }
-                return try await publisher.waitUntilPublished()
+                try await publisher.waitUntilPublished()
             }
         }
 

@@ -29,7 +29,7 @@ final class SessionCore {
     var attempts: [String: Attempt] = [:]
     /// The ids of those who may come back without an invitation, oldest first.
     var returning: [String] = []
-    /// What has been handed to us, oldest first.
+    /// The connection data that has been handed to us, oldest first.
     private(set) var addressBook: [ConnectionData] = []
 
     private let network: LocalNetwork

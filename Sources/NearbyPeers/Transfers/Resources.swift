@@ -42,7 +42,6 @@ public struct IncomingResource: Sendable {
         to destination: URL, replacing: Bool = false,
         progress: @escaping @Sendable (TransferProgress) -> Void = { _ in }
     ) async throws(NearbyError) {
-        defer { withExtendedLifetime(lifetime) {} }
         try await receive(at: destination.localPath(), replacing: replacing, progress: progress)
     }
 

@@ -13,7 +13,6 @@ public struct OutgoingStream: Sendable {
 
     /// Sends bytes, waiting while the reader is behind. Cancelling the task cancels the stream.
     public func write(_ data: Data) async throws(NearbyError) {
-        defer { withExtendedLifetime(lifetime) {} }
         var rest = data[...]
         while !rest.isEmpty {
             try await channel.write(Frame(.data, rest.prefix(Frame.bodyLimit)))
@@ -23,7 +22,6 @@ public struct OutgoingStream: Sendable {
 
     /// Ends the stream, and returns once every byte has reached the peer.
     public func finish() async throws(NearbyError) {
-        defer { withExtendedLifetime(lifetime) {} }
         try await channel.finish()
     }
 
@@ -60,7 +58,6 @@ public struct IncomingStream: AsyncSequence, Sendable {
         let stream: IncomingStream
 
         public mutating func next() async throws(NearbyError) -> Data? {
-            defer { withExtendedLifetime(stream.lifetime) {} }
             let frames = try await stream.channel.read()
             return frames.isEmpty ? nil : frames.reduce(into: Data()) { $0.append(contentsOf: $1.body) }
         }

@@ -14,7 +14,11 @@ package struct ConnectionData {
     /// They share one port.
     package let addresses: [SocketAddress]
 
-    var text: String {
+    package init(peer: Peer, run: RunID, pass: String, addresses: [SocketAddress]) {
+        (self.peer, self.run, self.pass, self.addresses) = (peer, run, pass, addresses)
+    }
+
+    package var text: String {
         let port = addresses.first?.port ?? 0
         var bytes = (peer.id + run.text + pass).hexadecimalBytes ?? []
         bytes += [UInt8(port >> 8), UInt8(port & 255), UInt8(peer.displayName.utf8.count)]
