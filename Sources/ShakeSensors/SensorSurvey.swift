@@ -12,7 +12,10 @@ package enum SensorSurvey {
 
     /// The sensor at a path that a user gave: an evdev node, an IIO node or sysfs folder, or a link to one.
     package static func sensor(at path: String, in tree: DeviceTree = .system) throws(SensorError) -> SensorCandidate {
-        guard let resolved = resolvedPath(path) else { throw SensorError(SystemError("find"), path: path, name: nil) }
+        guard access(path, F_OK) == 0 else { throw SensorError(SystemError("find"), path: path, name: nil) }
+        // Only a link has to be followed to the kernel's name for the device.
+        let hasKernelName = ["/input/event", "/iio:device"].map { tree.nodes + $0 }.contains(where: path.hasPrefix)
+        let resolved = hasKernelName ? path : resolvedPath(path) ?? path
         let name = SysfsFolder(path: resolved).name
         var found: SensorCandidate
         if name.hasPrefix("iio:device") {
