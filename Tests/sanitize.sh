@@ -9,5 +9,7 @@ export SWIFT_BACKTRACE=enable=no TSAN_OPTIONS="halt_on_error=1 report_thread_lea
 for sanitizer in "$@"; do
     build=.build/sanitize-$sanitizer
     swift test --scratch-path "$build" --sanitize="$sanitizer" --disable-xctest
-    SHAKEMATCH=$build/debug/shakematch /usr/bin/python3 -m pytest -q -n 3 Tests/EndToEnd/test_{exchange,python_peer}.py
+    SHAKEMATCH=$build/debug/shakematch SHAKEMATCH_UNIT_TESTS=$PWD/$build/debug/shakematchPackageTests.xctest \
+        /usr/bin/python3 -m pytest -q -n 4 Tests/EndToEnd/test_{exchange,python_peer}.py \
+        Tests/EndToEnd/test_network_avahi.py::test_the_wrapper_against_a_real_daemon
 done

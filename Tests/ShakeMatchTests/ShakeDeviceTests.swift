@@ -61,7 +61,8 @@ struct ShakeDeviceTests {
 
     @Test func aDeviceNeedsAProfileUnlessItOnlyReceives() async throws {
         var options = options("nobody")
-        await #expect(throws: Engine.NoProfile.self) { [options] in try await ShakeDevice(options: options) }
+        let giving = options
+        await #expect(throws: Engine.NoProfile.self) { try await ShakeDevice(options: giving) }
         options.share = []
         try await ShakeDevice(options: options).stop()
     }
