@@ -33,7 +33,7 @@ fuzz:
 sanitize: test-packages
 	Tests/sanitize.sh
 
-BENCHMARKS ?= latency exchange transfer detect idle broker endurance
+BENCHMARKS ?= latency exchange transfer detect idle broker endurance contacts
 bench: test-packages build
 	@Sources/Packaging/install-packages.sh Tests/Benchmarks/packages.txt
 	swift build $(RELEASE) --product NearbyDriver

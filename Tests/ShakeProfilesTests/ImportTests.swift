@@ -121,6 +121,7 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
             ("[1]", "must be an object"), (String(repeating: "[", count: 10_000), "not valid JSON"),
             ("BEGIN:VCARD\n" + String(repeating: "TEL:1\n", count: 1001), "over 1000"),
             ("BEGIN:VCARD\nORG:" + String(repeating: ";", count: 200_000), "far too long"),
+            ("[" + String(repeating: "{},", count: 200_000) + "{}]", "over 200000 values"),
         ].map { Refusal(text: $0.0, reason: $0.1) }) func unusableFilesAreRefused(refusal: Refusal)
     {
         let error = #expect(throws: ProfileError.self) { try ImportedCard.all(in: Array(refusal.text.utf8)) }

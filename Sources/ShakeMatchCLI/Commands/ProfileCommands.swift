@@ -65,7 +65,7 @@ enum OwnProfile {
 
     private static func print(_ profile: Profile, _ invocation: Invocation) throws {
         guard !invocation.wantsJSON else {
-            return try Console.output.write(JSONEncoder.profiles.encodeForDisplay(profile) + [0x0A])
+            return try Console.output.json(profile)
         }
         try Console.output.line(cardLines(for: profile, style: Console.output.style).joined(separator: "\n"))
     }

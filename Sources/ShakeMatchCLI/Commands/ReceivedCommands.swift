@@ -49,7 +49,7 @@ private enum Received {
     ) { invocation in
         let (store, contact) = try find(invocation.operands[0], invocation)
         if invocation.wantsJSON {
-            try Console.output.write(JSONEncoder.profiles.encodeForDisplay(contact) + [0x0A])
+            try Console.output.json(contact)
             return .done
         }
         var lines = cardLines(for: contact, style: Console.output.style)

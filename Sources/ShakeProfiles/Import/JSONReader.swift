@@ -2,6 +2,9 @@ import FoundationEssentials
 
 /// Reads a profile, a received contact, or an array of either.
 enum JSONReader {
+    /// The decoder indexes every value before the first card is seen, at many times the file's size.
+    private static let mostValues = 20 * ImportedCard.mostCards
+
     private struct Key: CodingKey {
         let stringValue: String
         var intValue: Int? { nil }
@@ -41,6 +44,9 @@ enum JSONReader {
     static func cards(in bytes: [UInt8]) throws(ProfileError) -> [ImportedCard] {
         guard String(validating: bytes, as: UTF8.self) != nil else {
             throw ProfileError("It is not UTF-8 text. Save it as that.")
+        }
+        guard bytes.count(where: { $0 == UInt8(ascii: ",") }) < mostValues else {
+            throw ProfileError("It holds over \(mostValues) values. Export only your own card.")
         }
         let decoder = JSONDecoder()
         decoder.dataDecodingStrategy = .custom { Data(looseBase64: Array(try String(from: $0).utf8)) ?? Data() }

@@ -5,6 +5,7 @@ struct VCardProperty {
     enum Encoding { case plain, quotedPrintable, base64 }
 
     private static let mostParameters = 64
+    private static let mostHeaderBytes = 8192
 
     /// In upper case, without its group.
     let name: String
@@ -17,11 +18,12 @@ struct VCardProperty {
     /// Nil if the line has no name or no colon.
     init?(_ line: [UInt8]) {
         var isQuoted = false
-        let unquotedColon = line.firstIndex { byte in
+        let start = line.prefix(Self.mostHeaderBytes)
+        let unquotedColon = start.firstIndex { byte in
             if byte == UInt8(ascii: "\"") { isQuoted.toggle() }
             return byte == UInt8(ascii: ":") && !isQuoted
         }
-        guard let colon = unquotedColon ?? line.firstIndex(of: UInt8(ascii: ":")) else { return nil }
+        guard let colon = unquotedColon ?? start.firstIndex(of: UInt8(ascii: ":")) else { return nil }
         // Files that were joined together have a byte order mark before each card.
         let header = line[(line.starts(with: Charset.byteOrderMark) ? Charset.byteOrderMark.count : 0)..<colon]
         let words = header.split(separator: UInt8(ascii: ";"), maxSplits: Self.mostParameters)
