@@ -1,4 +1,3 @@
-import Glibc
 import NearbyPeers
 
 extension Invitation {
@@ -7,10 +6,8 @@ extension Invitation {
     /// - Parameter wish: Completes "Aiko wants to ...".
     /// - Returns: Whether the peer is now connected.
     package func prompt(wantsTo wish: String) async throws -> Bool {
-        // What was typed before the question is no answer to it.
-        tcflush(STDIN_FILENO, TCIFLUSH)
-        say("\(peer) wants to \(wish). Their check code should be \(checkCode). Accept? [y/n]")
-        guard ["y", "yes"].contains(await Keyboard.shared.line()?.lowercased()) else {
+        let question = "\(peer) wants to \(wish). Their check code should be \(checkCode). Accept? [y/n]"
+        guard ["y", "yes"].contains(await Keyboard.shared.line(asking: question)?.lowercased()) else {
             decline()
             return false
         }

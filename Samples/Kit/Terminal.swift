@@ -30,14 +30,21 @@ package actor Keyboard {
 
     private var waiter: CheckedContinuation<String?, Never>?
     private var isReading = false
+    private var turn = 0
 
-    /// Nil at the end of input, or if the task is cancelled.
-    package func line() async -> String? {
-        await withTaskCancellationHandler {
+    /// Nil at the end of input, or if the task is cancelled. The question is shown only once an answer would count.
+    package func line(asking question: String? = nil) async -> String? {
+        turn += 1
+        return await withTaskCancellationHandler {
             await withCheckedContinuation { continuation in
                 guard !Task.isCancelled else { return continuation.resume(returning: nil) }
                 answer(nil)
                 waiter = continuation
+                if let question {
+                    // What was typed before the question is no answer to it.
+                    tcflush(STDIN_FILENO, TCIFLUSH)
+                    say(question)
+                }
                 guard !isReading else { return }
                 isReading = true
                 DispatchQueue.global().async {
@@ -45,9 +52,13 @@ package actor Keyboard {
                     Task { await self.finishReading(line) }
                 }
             }
-        } onCancel: {
-            Task { await answer(nil) }
+        } onCancel: { [turn] in
+            Task { await self.withdraw(turn) }
         }
+    }
+
+    private func withdraw(_ cancelledTurn: Int) {
+        if cancelledTurn == turn { answer(nil) }
     }
 
     /// A line that comes after its question was withdrawn is dropped, so that it can't answer the next one.

@@ -7,6 +7,7 @@ final class Driver {
     private let setup: Setup
     private var peers: [String: Peer] = [:]
     private var publications: [Bonjour.Publication] = []
+    private var unanswered: [Invitation] = []
     private var resources = 0
 
     init(_ setup: Setup) async throws {
@@ -29,7 +30,11 @@ final class Driver {
             case .lost(let peer): note("lost", peer)
             case .invitation(let invitation):
                 note("invitation", invitation.peer, ["code": invitation.checkCode])
-                if setup.accepts != false { Task { try await invitation.accept() } }
+                if setup.accepts == false {
+                    unanswered.append(invitation)
+                } else {
+                    Task { try await invitation.accept() }
+                }
             case .stateChanged(let peer, let state): note("\(state)", peer)
             case .message(let message):
                 note(
@@ -99,7 +104,7 @@ final class Driver {
             let result = try await work()
             emit("done", ["command": command, "result": result, "seconds": (.now - start) / .seconds(1)])
         } catch {
-            emit("failed", ["command": command, "text": "\(error)"])
+            emit("failed", ["command": command, "text": "\(error)", "seconds": (.now - start) / .seconds(1)])
         }
     }
 
