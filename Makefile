@@ -5,9 +5,10 @@ PYTHON ?= /usr/bin/python3
 
 PROGRAM := .build/release/shakematch
 INSTALL_PACKAGES := Sources/Packaging/install-packages.sh Sources/Packaging/build-packages.txt
+PYTEST := env SHAKEMATCH=$(PROGRAM) $(PYTHON) -m pytest -q --dist loadgroup Tests/EndToEnd
 RELEASE := -c release --static-swift-stdlib --disable-local-rpath $(SWIFT_FLAGS)
 
-.PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb clean test-packages
+.PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb clean test-packages test-heavy test-live
 
 build:
 	@$(INSTALL_PACKAGES)
@@ -21,7 +22,14 @@ test-packages:
 
 test: test-packages build
 	swift test $(SWIFT_FLAGS)
-	SHAKEMATCH=$(PROGRAM) $(PYTHON) -m pytest -q -n 5 --dist loadgroup Tests/EndToEnd
+	@$(MAKE) --no-print-directory --keep-going --jobs 2 --output-sync test-heavy test-live
+
+test-heavy:
+	nice -n 19 $(PYTEST) -n 3 -m heavy
+
+# These run in real time and mostly wait, so many can run at once.
+test-live:
+	$(PYTEST) -n 8 -m 'not heavy'
 
 lint:
 	Tests/lint.sh

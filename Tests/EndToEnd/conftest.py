@@ -10,6 +10,15 @@ DAEMONS = ROOT / ".build/daemons/usr"
 os.environ["PATH"] += f":/usr/sbin:/sbin:{DAEMONS}/sbin:{DAEMONS}/bin"
 
 
+# These keep the processors busy and don't care how long they take, so `make test` runs them apart, at low priority.
+HEAVY = ["consumer", "detection", "installing", "network_wifi", "sensors_evdev", "sensors_iio"]
+
+
+def pytest_itemcollected(item):
+    if item.path.stem.removeprefix("test_") in HEAVY:
+        item.add_marker("heavy")
+
+
 @pytest.fixture(autouse=True)
 def private_surroundings(tmp_path_factory, monkeypatch):
     """Keeps each test away from the user's data and configuration, and ends the processes that it started."""
