@@ -12,4 +12,5 @@ for sanitizer in "$@"; do
     SHAKEMATCH=$build/debug/shakematch SHAKEMATCH_UNIT_TESTS=$PWD/$build/debug/shakematchPackageTests.xctest \
         /usr/bin/python3 -m pytest -q -n 4 Tests/EndToEnd/test_{exchange,python_peer}.py \
         Tests/EndToEnd/test_network_avahi.py::test_the_wrapper_against_a_real_daemon
+    NEARBY_PROGRAMS=$PWD/$build/debug /usr/bin/python3 -m pytest -q Tests/EndToEnd/test_nearby.py -k hurry
 done

@@ -144,6 +144,10 @@ extension Matcher {
     }
 
     private mutating func note(_ hint: Hint, from peer: String) {
+        if hint.asksForCall {
+            let name = PeerShake(peer: peer, shake: hint.claim.id)
+            return updatePairings { pairing, context in if pairing.name == name { pairing.callBack(&context) } }
+        }
         guard peer != context.settings.runID, neighbourhood.note(hint.claim, from: peer, &context),
             let last = attempts.indices.last, attempts[last].stage == .open || attempts[last].shake.end == nil
         else { return }

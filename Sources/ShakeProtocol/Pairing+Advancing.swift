@@ -17,12 +17,11 @@ extension Pairing {
         endIfDue(&context)
 
         guard isLive else { return }
-        if let lastHeard = usable.map(\.lastHeard).max() {
-            // People take their time over a code, and a candidate has nothing to say while it waits for rivals.
-            guard wasPicked, peerNonce == nil || transfer != nil else { return }
-            dialer.dial(notBefore: lastHeard + Timing.stall, &context)
-        } else {
-            dialer.dial(notBefore: -.infinity, &context)
+        let lastHeard = usable.map(\.lastHeard).max()
+        // People take their time over a code, and a candidate has nothing to say while it waits for rivals.
+        guard lastHeard == nil || (wasPicked && (peerNonce == nil || transfer != nil)) else { return }
+        if dialer.dial(notBefore: lastHeard.map { $0 + Timing.stall } ?? -.infinity, &context), transfer != nil {
+            context.effects.append(.announce(Hint(shake.claim(context), asksForCall: true).bytes, to: name.peer))
         }
     }
 

@@ -96,6 +96,11 @@ struct Pairing {
         dialer.retry(at: now)
     }
 
+    /// A pairing that is under way dials by itself, but a finished one can't know that its last word was lost.
+    mutating func callBack(_ context: inout Context) {
+        if case .finished = stage { dialer.dial(&context) }
+    }
+
     mutating func withTransfer(_ change: (inout Transfer) -> Void) {
         guard case .exchanging(var transfer) = stage else { return }
         change(&transfer)
@@ -127,10 +132,13 @@ struct Dialer {
         next = now + stagger + min(1, 0.1 * Double(failures))
     }
 
-    mutating func dial(notBefore time: Double, _ context: inout Context) {
-        guard context.reached(max(next, time + stagger)) else { return }
+    /// Returns whether it was time to.
+    @discardableResult
+    mutating func dial(notBefore time: Double = -.infinity, _ context: inout Context) -> Bool {
+        guard context.reached(max(next, time + stagger)) else { return false }
         context.effects.append(.dial(peer: peer))
         next = context.now + Timing.dialAnswer
         context.wake(at: next)
+        return true
     }
 }

@@ -67,11 +67,13 @@ import Testing
     }
 
     /// Each side sends four frames: hello, matched, profile and receipt.
-    @Test(arguments: 1...8, [0.0, 29.5]) func aCutExchangeFinishesByItself(frame: Int, outage: Double) {
+    @Test(arguments: 1...8, [(0.0, nil), (29.5, nil), (0, 0), (0, 1), (25, 0), (25, 1)] as [(Double, Int?)])
+    func aCutExchangeFinishesByItself(frame: Int, trouble: (outage: Double, firewalled: Int?)) {
+        if let index = trouble.firewalled { world.devices[index].acceptsLinks = false }
         var frames = 0
         world.breaksLink = { [unowned world, b] _, _ in
             frames += 1
-            if frames == frame { world.cutOff(b, for: outage) }
+            if frames == frame { world.cutOff(b, for: trouble.outage) }
             return frames == frame
         }
         for device in world.devices { world.shake(device, at: 1) }

@@ -36,9 +36,12 @@ package struct ShakeClaim: Equatable, Sendable {
 /// A `shaking` or `notShaking` datagram. Anyone can forge one, so it only ever leads to a link.
 package struct Hint: Equatable, Sendable {
     package var claim: ShakeClaim
+    /// The sender needs a link to finish an exchange, and may be unable to dial.
+    var asksForCall: Bool
 
-    package init(_ claim: ShakeClaim) {
+    package init(_ claim: ShakeClaim, asksForCall: Bool = false) {
         self.claim = claim
+        self.asksForCall = asksForCall
     }
 
     /// Nil for anything else, since hints of other types and versions share the way.
@@ -57,7 +60,7 @@ extension Hint: Codable {
         guard ["shaking", "notShaking"].contains(try keys.decode(String.self, forKey: .type)) else {
             throw WireError("sent a hint of another type")
         }
-        claim = try ShakeClaim(keys)
+        self.init(try ShakeClaim(keys), asksForCall: try keys.flag(.callBack))
     }
 
     package func encode(to encoder: any Encoder) throws {
@@ -66,5 +69,6 @@ extension Hint: Codable {
         try keys.encode(claim.duration == nil ? "shaking" : "notShaking", forKey: .type)
         try keys.encode(claim.id, forKey: .shake)
         try claim.encodeDetails(to: &keys)
+        if asksForCall { try keys.encode(true, forKey: .callBack) }
     }
 }

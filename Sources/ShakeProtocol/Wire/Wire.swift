@@ -24,7 +24,7 @@ package enum Wire {
     private static let notJSON = WireError("sent something that isn't a JSON object")
 
     enum Key: CodingKey {
-        case v, type, requires, shake, to, age, duration, mode, pressed
+        case v, type, requires, shake, to, age, duration, mode, pressed, callBack
         case room, confirm, pledge, hash, lag, motion, salt, nonce, profile, reason
     }
 
