@@ -38,7 +38,7 @@ public enum NoMatchReason: String, CaseIterable, Codable, Sendable {
     /// What happened and what to do about it, for a person.
     public var advice: String {
         switch self {
-        case .nobody: "Nobody else was shaking. Shake both devices at the same time."
+        case .nobody: "No device that could match was shaking. Shake both at the same time, in the same mode."
         case .shakeAgain: "One shake isn't enough to be sure here. When either device says so, both shake again."
         case .ambiguous:
             "Others were shaking too. When either device says so, both shake again, or shake the two in one hand."

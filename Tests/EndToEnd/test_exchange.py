@@ -207,7 +207,7 @@ def test_demo_takes_recordings_and_ends_with_3_if_they_do_not_match(tmp_path):
     done = shakematch("demo", AIKO_SHAKE, REST, "--json", "--data-dir", tmp_path, status=3)
     events = [json.loads(line) for line in done.stdout.splitlines()]
     assert {event["device"] for event in events} == {"aiko", "ben"}
-    assert [event["device"] for event in events if event["event"] == "noMatch"] == ["aiko"]
+    assert "holds no shake" in done.stderr and "Ended with no exchange" in done.stderr
 
 
 def test_the_hook_gets_every_event_in_order_and_text_stays_text(person, tmp_path):

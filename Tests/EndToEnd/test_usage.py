@@ -42,6 +42,12 @@ def test_wrong_usage_names_the_cause(words, message):
     assert message in done.stderr and done.stdout == ""
 
 
+def test_options_may_stand_between_the_words_of_a_command(person):
+    aiko = person("Aiko")
+    assert shakematch("received", "--data-dir", aiko.folder, "--json", "list").stdout.strip() == "[]"
+    assert shakematch("received", "--search", "show", "--json").stdout.strip() == "[]"
+
+
 def test_a_missing_or_empty_recording_is_named(person, tmp_path):
     aiko = person("Aiko")
     (tmp_path / "empty.csv").touch()

@@ -14,7 +14,7 @@ private struct Stage {
         random = SeededGenerator(seed: seed)
     }
 
-    mutating func add(_ id: String, lead: Double, readyAt time: Double) {
+    mutating func add(_ id: String, lead: Double?, readyAt time: Double) {
         replays[id] = Rendezvous(id: id, lead: lead)
         schedule(.ready, for: id, at: time)
     }
@@ -76,7 +76,18 @@ struct RendezvousTests {
         #expect(stage.starts.isEmpty)
         stage.schedule(.peerFound("live"), for: "a", at: 100)
         stage.run(until: 110)
-        #expect(stage.starts == ["a": 102])
+        #expect(stage.starts == ["a": 106])
+    }
+
+    @Test func aRecordingWithNoShakeIsNobodysPartner() throws {
+        var stage = Stage()
+        stage.add("walker", lead: nil, readyAt: 0)
+        stage.add("a", lead: 1, readyAt: 1)
+        stage.schedule(.peerFound("walker"), for: "a", at: 1)
+        stage.add("b", lead: 3, readyAt: 5)
+        stage.run(until: 20)
+        #expect(try #require(stage.starts["walker"]) < 2)
+        #expect(try abs(#require(stage.starts["a"]) - #require(stage.starts["b"]) - 2) <= 0.02)
     }
 
     @Test func aReplayThatIsStillPlayingIsWaitedFor() throws {

@@ -36,7 +36,7 @@ package struct ControlReply: Codable, Sendable {
 package struct ControlClient {
     package struct NotRunning: Error, CustomStringConvertible {
         let folder: String
-        package var description: String { "No device is running on \(folder). Start one with `shakematch run`." }
+        package var description: String { "No device is running on \(folder)." }
     }
 
     package struct Refused: Error, CustomStringConvertible {

@@ -36,6 +36,12 @@ extension Engine {
         replay?.playAgain()
     }
 
+    /// Takes the replay as over, so that the run ends once nothing is under way.
+    package func giveUpReplay() {
+        ending.replayEnded(at: Clocks.monotonic)
+        endIfDue()
+    }
+
     func reply(to request: ControlRequest) async -> ControlReply {
         switch request.action {
         case .shake:
@@ -69,8 +75,7 @@ extension Engine {
             emit(.notice(text))
         case .finished:
             take(gestures.pause())
-            ending.replayEnded(at: Clocks.monotonic)
-            endIfDue()
+            giveUpReplay()
         }
     }
 

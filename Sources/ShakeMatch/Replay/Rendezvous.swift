@@ -2,7 +2,7 @@
 ///
 /// A replay that is ready calls out. Whoever hears that while ready itself proposes a moment, and the proposal from the
 /// lowest id wins. One that is still playing says so, and is waited for. If peers are near but none of them replays,
-/// the replay starts alone.
+/// the replay starts alone. A recording with no shake is nobody's partner: it says nothing, and starts with any peer.
 package struct Rendezvous {
     package struct Hint: Codable, Equatable {
         enum Phase: String, Codable { case ready, starting, playing }
@@ -41,20 +41,23 @@ package struct Rendezvous {
     /// Time for a proposal to arrive before the playing starts.
     static let notice = 0.4
     /// How long a peer that says nothing about replaying is given before it is taken for a live device.
-    static let patience = 2.0
+    static let patience = 6.0
     /// First shakes this close together are taken to be on one clock, as when two devices were held together.
     static let sameClock = 0.3
     static let longestLead = 3600.0
 
     private let id: String
     private let lead: Double
+    private let hasShake: Bool
     private var state = State.retired
     private var peers: Set<String> = []
     private var quietSince = -Double.infinity
 
-    package init(id: String, lead: Double) {
+    /// `lead` is the time from the recording's start to its first shake, if it has one.
+    package init(id: String, lead: Double?) {
         self.id = id
-        self.lead = min(lead, Self.longestLead)
+        self.lead = min(lead ?? 0, Self.longestLead)
+        hasShake = lead != nil
     }
 
     package mutating func handle(_ event: Event, at now: Double) -> [Effect] {
@@ -72,6 +75,7 @@ package struct Rendezvous {
             if peers.isEmpty { quietSince = now }
             peers.insert(peer)
             guard case .ready = state else { return [] }
+            guard hasShake else { return playAlone(at: now) }
             return [.announce(Hint(phase: .ready, lead: lead), to: peer), .wake(at: now + 0.25)]
         case .peerLost(let peer):
             peers.remove(peer)
@@ -80,19 +84,23 @@ package struct Rendezvous {
             let times = [hint.lead, hint.shakeIn].compactMap { $0 }
             guard hint.type == "replay", times.allSatisfy((0...Self.longestLead + 1).contains) else { return [] }
             quietSince = now
-            return hear(hint, from: peer, at: now)
+            return hasShake ? hear(hint, from: peer, at: now) : playAlone(at: now)
         }
     }
 
     private mutating func call(at now: Double) -> [Effect] {
         guard case .ready(let since) = state else { return [] }
-        if !peers.isEmpty, now - quietSince >= Self.patience {
-            state = .playing(shakeAt: now + lead, proposer: id)
-            return [.play(from: now)]
-        }
+        if !peers.isEmpty, !hasShake || now - quietSince >= Self.patience { return playAlone(at: now) }
+        guard hasShake else { return [] }
         // A call to everyone costs a broker's whole room a message, and newcomers call for themselves anyway.
         let pause = peers.isEmpty ? min(1 + (now - since) / 4, 10) : 0.25
         return [.announce(Hint(phase: .ready, lead: lead), to: nil), .wake(at: now + pause)]
+    }
+
+    private mutating func playAlone(at now: Double) -> [Effect] {
+        guard case .ready = state else { return [] }
+        state = .playing(shakeAt: now + lead, proposer: id)
+        return [.play(from: now)]
     }
 
     private mutating func hear(_ hint: Hint, from peer: String, at now: Double) -> [Effect] {

@@ -22,7 +22,7 @@ final class ReplayDirector: MotionSource {
         self.recording = recording
         self.announce = announce
         player = ReplaySource(name: recording.name, open: recording.open)
-        rendezvous = Rendezvous(id: id, lead: recording.firstShake?.start ?? 0)
+        rendezvous = Rendezvous(id: id, lead: recording.firstShake?.start)
     }
 
     var canPlayAgain: Bool? { wanted.loops ? nil : isRetired }
@@ -83,6 +83,11 @@ final class ReplayDirector: MotionSource {
     }
 
     private func play(from origin: Double) {
+        if self.origin == nil, let wait = recording.firstShake.map({ origin + $0.start - Clocks.monotonic }),
+            wait > (wanted.loops ? 10 : 0)
+        {
+            deliver?(.notice("Playing \(recording.name). Its first shake comes in \(wait.fixed(0)) s."))
+        }
         self.origin = origin
         player.play(from: origin)
     }

@@ -25,7 +25,7 @@ enum Compare {
         }
         if pair.sharedSeconds < MotionTrace.minimumDuration {
             Console.note(
-                "The two time columns share \(pair.sharedSeconds.fixed(1)) s, and a comparison needs "
+                "The two time columns share \(pair.sharedSeconds.fixed(2)) s, and a comparison needs "
                     + "\(MotionTrace.minimumDuration) s. Both recordings must be on one clock.")
         }
 

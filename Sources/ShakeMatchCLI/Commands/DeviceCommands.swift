@@ -34,7 +34,12 @@ extension Command {
 
 extension Invocation {
     fileprivate func tellRunningDevice(_ request: ControlRequest) throws -> ExitStatus {
-        try ControlClient(folder: dataFolder).send(request)
+        do {
+            try ControlClient(folder: dataFolder).send(request)
+        } catch is ControlClient.NotRunning {
+            Console.note("No device is running on \(dataFolder). Start one with `\(commandLine("run"))`.")
+            return .failed
+        }
         return .done
     }
 }

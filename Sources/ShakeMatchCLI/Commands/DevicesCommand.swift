@@ -16,10 +16,7 @@ enum DevicesCommand {
     ) { invocation in
         let sensors: [SensorCandidate]
         do throws(SensorError) {
-            sensors =
-                if let path = invocation.value(.device) { [try SensorSurvey.sensor(at: path)] } else {
-                    SensorSurvey.find()
-                }
+            sensors = try invocation.sensorCandidates()
         } catch {
             throw UsageError(error.description)
         }

@@ -7,7 +7,9 @@ extension Command {
 
                     source <(shakematch manual bash)
                 """,
-            operands: Operands("FORM", kind: .choice(ManualForm.allCases.map(\.rawValue)))
+            operands: Operands(
+                ManualForm.allCases.map(\.rawValue).joined(separator: "|"),
+                kind: .choice(ManualForm.allCases.map(\.rawValue)))
         ) { invocation in
             try Console.output.line(ManualForm(rawValue: invocation.operands[0])?.text ?? "")
             return .done

@@ -21,7 +21,7 @@ enum RunCommand {
             It takes the best motion sensor that it finds, or waits for one, and looks for other devices through \
             Avahi. Shake two devices at the same time, and each stores the other's profile.
 
-            A replay waits for a peer, and two replays line up their first shakes. One that doesn't loop ends the run \
+            A replay waits for a peer, and two replays line up their first shakes. If the peers are all live devices, it starts after 6 s. One that doesn't loop ends the run \
             once its exchanges are done. The status is 3 if a replay, --once or --timeout ends with no exchange.
             """,
         options: [.device, replay, loop, startAt] + ReadingOptions.all + [

@@ -51,3 +51,11 @@ final class SensorSession {
         continuation = nil
     }
 }
+
+extension Invocation {
+    /// The sensor that `--device` names, or else all that there are.
+    func sensorCandidates() throws(SensorError) -> [SensorCandidate] {
+        guard let path = value(.device) else { return SensorSurvey.find() }
+        return [try SensorSurvey.sensor(at: path)]
+    }
+}

@@ -12,10 +12,7 @@ enum DeviceChecks {
         }
         let candidates: [SensorCandidate]
         do throws(SensorError) {
-            candidates =
-                if let path = invocation.value(.device) { [try SensorSurvey.sensor(at: path)] } else {
-                    SensorSurvey.find()
-                }
+            candidates = try invocation.sensorCandidates()
         } catch {
             return [Finding("sensor", .problem, error.summary, fix: error.fix)]
         }

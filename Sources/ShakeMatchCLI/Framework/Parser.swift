@@ -2,6 +2,7 @@
 enum Parser {
     /// The command that the first words name, and the words that follow it.
     static func command(in words: [String]) throws(UsageError) -> (Command, rest: [String]) {
+        let words = withSecondWordInPlace(words)
         for count in [2, 1] where words.count >= count {
             let name = words.prefix(count).joined(separator: " ")
             if let command = Command.all.first(where: { $0.spellings.contains(name) }) {
@@ -69,6 +70,19 @@ enum Parser {
         return value
     }
 
+    /// Lets options stand between a command's two words, as in `received --json list`.
+    private static func withSecondWordInPlace(_ words: [String]) -> [String] {
+        guard let first = words.first else { return words }
+        let family = Command.family(first)
+        let valued = family.flatMap(\.allOptions).filter { $0.placeholder != nil }.map { "--" + $0.name }
+        var index = 1
+        while index < words.count, words[index].hasPrefix("--") { index += valued.contains(words[index]) ? 2 : 1 }
+        guard index < words.count, family.contains(where: { $0.name == first + " " + words[index] }) else {
+            return words
+        }
+        return [first, words[index]] + words[1..<index] + words[(index + 1)...]
+    }
+
     static func checkRivals(of invocation: Invocation) throws(UsageError) {
         for given in invocation.command.rivals.map({ $0.filter(invocation.has) }) where given.count > 1 {
             throw UsageError(given.map { "--" + $0.name }.joined(separator: " and ") + " rule each other out.")
@@ -97,7 +111,7 @@ enum Parser {
         let command = invocation.command
         let wanted = command.operands.count
         if invocation.operands.count < wanted.lowerBound {
-            throw UsageError("`\(command.name)` needs \(command.operands.names).\nUsage: \(command.usage)")
+            throw UsageError("`\(command.name)` needs more words.\nUsage: \(command.usage)")
         }
         if invocation.operands.count > wanted.upperBound {
             let extra = invocation.operands[wanted.upperBound]

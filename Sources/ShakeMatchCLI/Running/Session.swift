@@ -54,6 +54,8 @@ final class Session {
         } onEnd: { [self] in
             running -= 1
             if running == 0 { allEnded?.resume() }
+            // The demo's other device has nobody left to meet.
+            for (_, other) in engines where other !== engine { other.giveUpReplay() }
         }
         do {
             try await engine.start()
@@ -79,7 +81,9 @@ final class Session {
         prompt?.stop()
         await hook?.finish()
         try await printer.finish()
-        return wasInterrupted || engines.contains { $0.engine.exchangeCount > 0 } ? .done : .noExchange
+        if wasInterrupted || engines.contains(where: { $0.engine.exchangeCount > 0 }) { return .done }
+        Console.note("Ended with no exchange.")
+        return .noExchange
     }
 
     private func startPage() throws -> WebServer? {
