@@ -12,12 +12,14 @@ package final class DeviceKey: @unchecked Sendable {
 
     /// A key that lasts as long as this object.
     package convenience init() throws(NetworkError) {
+        OpenSSL.prepare()
         guard let key = shake_make_p256_key() else { throw OpenSSL.failure(to: "make a device key") }
         try self.init(owning: key)
     }
 
     /// Loads the key at `path`, making it on first use. A damaged file is reported and never replaced.
     package convenience init(storedAt path: String) throws(NetworkError) {
+        OpenSSL.prepare()
         let file = KeyFile(path: path)
         if try file.read() == nil { try file.createIfAbsent(DeviceKey().pem()) }
         guard let text = try file.read(), let key = Self.parse(pem: text) else {

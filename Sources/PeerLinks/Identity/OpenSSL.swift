@@ -3,12 +3,18 @@ import ShakeSystem
 
 /// The SHA-256 digest: 32 bytes.
 package func sha256(_ bytes: [UInt8]) -> [UInt8] {
+    OpenSSL.prepare()
     var digest = [UInt8](repeating: 0, count: Int(SHA256_DIGEST_LENGTH))
     SHA256(bytes, bytes.count, &digest)
     return digest
 }
 
 package enum OpenSSL {
+    /// Comes before any other use. By default OpenSSL frees its state at exit, while the event loop may still use it.
+    static func prepare() {
+        OPENSSL_init_crypto(UInt64(OPENSSL_INIT_NO_ATEXIT), nil)
+    }
+
     /// The reason for this thread's last failure. It empties the queue, which would otherwise fail later calls.
     package static func takeError() -> (code: Int32, reason: String) {
         let error = ERR_get_error()
