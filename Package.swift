@@ -11,7 +11,8 @@ let cTargets: [Target] = [
     .systemLibrary(name: "CShakeAvahi", providers: [.apt(["libavahi-client-dev"])]),
     cLibrary("CShakeEvdev", pkgConfig: "libevdev", apt: "libevdev-dev"),
     cLibrary("CShakeExif", pkgConfig: "libexif", apt: "libexif-dev"),
-    cLibrary("CShakeHTTP", pkgConfig: "libmicrohttpd", apt: "libmicrohttpd-dev"),
+    // Not linked: its shim loads it on first use.
+    .systemLibrary(name: "CShakeHTTP", providers: [.apt(["libmicrohttpd-dev"])]),
     cLibrary("CShakeJPEG", pkgConfig: "libturbojpeg", apt: "libturbojpeg0-dev"),
     cLibrary("CShakeMosquitto", pkgConfig: "libmosquitto", apt: "libmosquitto-dev"),
     cLibrary("CShakeOpenSSL", pkgConfig: "openssl", apt: "libssl-dev"),

@@ -31,6 +31,7 @@ final class HTTPServer: Sendable {
 
     /// It serves, and stays alive, until `stop()`.
     init(port wanted: UInt16, site: any Site) throws(SystemError) {
+        guard shake_http_library() != nil else { throw SystemError("load libmicrohttpd for the page", code: ELIBACC) }
         let listener: Int32
         (listener, port) = try Self.listen(on: wanted)
         self.site = site
@@ -68,7 +69,7 @@ final class HTTPServer: Sendable {
     func stop() {
         daemon.withLock { daemon in
             guard daemon != nil else { return }
-            MHD_stop_daemon(daemon)
+            shake_http_stop(daemon)
             daemon = nil
             Unmanaged.passUnretained(self).release()
         }
@@ -142,12 +143,11 @@ final class HTTPServer: Sendable {
         case .bytes(let bytes):
             reply = shake_http_response(bytes, bytes.count)
         case .file(let descriptor, let size):
-            reply = MHD_create_response_from_fd64(UInt64(size), descriptor)
+            reply = shake_http_file_response(UInt64(size), descriptor)
             if reply == nil { close(descriptor) }
         }
         guard let reply else { return shake_http_hang_up() }
-        defer { MHD_destroy_response(reply) }
-        for (name, value) in response.headers { MHD_add_response_header(reply, name, value) }
-        return MHD_queue_response(connection, response.status, reply)
+        for (name, value) in response.headers { shake_http_add_header(reply, name, value) }
+        return shake_http_send(connection, response.status, reply)
     }
 }

@@ -83,6 +83,8 @@ def test_the_package_has_no_lintian_errors(package):
 
 def test_the_package_works_in_a_fresh_root_and_enables_nothing(fresh_root):
     assert "Ben Okafor" in inside(fresh_root, "cd /usr && shakematch demo")
+    page = inside(fresh_root, "shakematch run --receive-only --no-discovery --web --timeout 0 2>&1 || [ $? = 3 ]")
+    assert "http://127.0.0.1" in page
     assert list((fresh_root / "etc/systemd").rglob("shakematch*")) == []
 
 
