@@ -14,7 +14,16 @@ fi
 
 is_installed() { [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
 is_available() { [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ [0-9] ]]; }
-as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "There is no sudo here. As root, run: $*" >&2
+        return 1
+    fi
+}
 
 first_that() {
     local name names=${2#[?@]}
@@ -26,31 +35,35 @@ first_that() {
 
 missing=()
 while read -r line; do
-    first_that is_installed "$line" >/dev/null || [ -e "$daemons/${line#@}.unpacked" ] || missing+=("$line")
+    first_that is_installed "$line" >/dev/null || [ -e "$daemons/${line#[?@]}.done" ] || missing+=("$line")
 done < <(sed -E 's/ *#.*//; /^$/d' "$@")
 [ ${#missing[@]} -gt 0 ] || exit 0
 
 echo "These packages are missing: ${missing[*]#[?@]}"
 as_root apt-get update -qq || echo "Cannot refresh the package lists; trying with those at hand." >&2
+mkdir -p "$daemons"
 install=() unpack=()
 for line in "${missing[@]}"; do
     if ! name=$(first_that is_available "$line"); then
         echo "Your distribution has no package ${line#[?@]}." >&2
         [[ $line == [?@]* ]] || exit 1
+        touch "$daemons/${line#[?@]}.done"
     elif [[ $line == @* ]]; then
         unpack+=("$name")
-        mapfile -t -O ${#install[@]} install < <(LC_ALL=C apt-cache depends "$name" | awk '/^ *Depends: lib/ {print $2}')
+        for library in $(LC_ALL=C apt-cache depends "$name" | awk '/^ *Depends: lib/ {print $2}'); do
+            is_installed "$library" || install+=("$library")
+        done
     else
         install+=("$name")
     fi
 done
-as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${install[@]}" >/dev/null
+[ ${#install[@]} -eq 0 ] ||
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${install[@]}" >/dev/null
 
-mkdir -p "$daemons"
 cd "$daemons"
 for name in "${unpack[@]}"; do
     apt-get download -qq "$name"
     dpkg-deb --extract "$name"_*.deb .
     rm "$name"_*.deb
-    touch "$name.unpacked"
+    touch "$name.done"
 done

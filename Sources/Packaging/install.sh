@@ -37,4 +37,5 @@ strip --remove-section=.comment "$destination$prefix/bin/shakematch"
 if [ -z "$destination" ] && [ "$(id -u)" = 0 ] && [[ $prefix == /usr || $prefix == /usr/local ]]; then
     Sources/Packaging/install-packages.sh <(echo acl)
     Sources/Packaging/debian/postinst configure
+    echo "To let shakematch set an IIO sensor's rate, join its group: sudo adduser \$USER shakematch"
 fi
