@@ -46,6 +46,8 @@ extension Matcher {
         /// The answer to `Effect.readMotion`.
         case motion([MotionSample])
         case woke
+        /// The run is ending, so exchanges that are under way are reported as far as they came.
+        case stopping
 
         /// The user's answer to the question about `peer`, or to the oldest open one.
         case answered(accept: Bool, peer: String?)

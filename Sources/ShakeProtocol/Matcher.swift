@@ -66,12 +66,15 @@ package struct Matcher {
             }
         case .woke: timer = .infinity
         case .answered(let accept, let peer):
-            var isAnswered = false
-            updatePairings { pairing, context in
-                guard !isAnswered, pairing.awaitsAnswer, peer == nil || peer == pairing.name.peer else { return }
-                pairing.answer(accept: accept, &context)
-                isAnswered = true
+            let waiting = attempts.flatMap(\.pairings).filter {
+                $0.awaitsAnswer && (peer ?? $0.name.peer) == $0.name.peer
             }
+            let oldest = waiting.min { $0.deadline < $1.deadline }?.name
+            updatePairings { pairing, context in
+                if pairing.name == oldest, pairing.awaitsAnswer { pairing.answer(accept: accept, &context) }
+            }
+        case .stopping:
+            updatePairings { pairing, context in if pairing.transfer != nil { pairing.end(.unreachable, &context) } }
         case .profileChanged(let profile): context.profile = profile
         case .blockedChanged(let keys): neighbourhood.blocked = keys
         case .storeFinished(let request, let failure):
@@ -120,6 +123,10 @@ extension Matcher {
             attempts[last].advance(&neighbourhood, &links, &context)
         }
         for index in attempts.indices { attempts[index].cancelCue() }
+        // Whoever ignores a code and shakes again means their next yes for the next code.
+        updatePairings { pairing, context in
+            if context.settings.confirm, case .picked = pairing.stage { pairing.end(.unanswered, &context) }
+        }
 
         let limit = context.settings.shakesPerMinute
         let isTooOften = Span.areTooMany(history, before: start, limit: limit)

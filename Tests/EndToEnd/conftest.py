@@ -11,7 +11,7 @@ os.environ["PATH"] += f":/usr/sbin:/sbin:{DAEMONS}/sbin:{DAEMONS}/bin"
 
 
 # These keep the processors busy and don't care how long they take, so `make test` runs them apart, at low priority.
-HEAVY = ["consumer", "detection", "installing", "network_wifi", "sensors_evdev", "sensors_iio"]
+HEAVY = ["detection", "installing", "network_wifi", "sensors_evdev", "sensors_iio"]
 
 
 def pytest_itemcollected(item):

@@ -145,3 +145,20 @@ def test_a_blocked_device_gets_nothing_until_it_is_unblocked(person):
     assert [len(run.seen("state", state="matched")) for run in runs] == [1, 1]
     aiko.command("unblock", 1)
     shake_and_expect(3, "received", 2)
+
+
+def test_a_yes_never_answers_the_code_of_an_earlier_shake(person):
+    aiko, ben, cleo = map(person, ["Aiko", "Ben", "Cleo"])
+    run = aiko.start("--confirm")
+    for other in ben, cleo:
+        other.start("--peer", run.address).wait_for("peerFound")
+    for number, other in enumerate([ben, cleo], 1):
+        aiko.command("shake")
+        other.command("shake")
+        run.wait_for("confirm", count=number)
+        run.wait_for("shakeEnded", count=number)
+        time.sleep(2)
+    aiko.command("accept")
+    run.wait_for("state", state="sent")
+    assert (ben.received_names(), cleo.received_names()) == ([], ["Aiko"])
+    assert run.seen("noMatch", reason="unanswered")

@@ -88,6 +88,19 @@ def test_saying_matched_is_not_being_matched(person, identity):
     assert aiko.received() == []
 
 
+def test_a_run_that_ends_before_the_receipt_says_so(person, identity):
+    aiko, run, peer = shaking(person, identity, "--match", "group", "--timeout", 10)
+    peer.mode = "group"
+    peer.begin_shake()
+    peer.dial()
+    peer.say_hello()
+    peer.send("matched")
+    peer.expect("matched")
+    peer.send("profile", profile=CARD)
+    assert run.finish() == 0 and run.seen("unconfirmed") and not run.seen("state", state="sent")
+    assert aiko.received_names() == ["Mallory"]
+
+
 def test_a_device_at_rest_does_not_even_show_its_key(person, identity):
     aiko = person("Aiko")
     run = aiko.start()

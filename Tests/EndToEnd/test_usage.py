@@ -81,8 +81,14 @@ def test_a_second_device_on_one_folder_is_told_a_line_that_works(person, monkeyp
     first.wait_for("ready")
     line = aiko.command("run", *ALONE, "--replay", SHAKE, status=2).stderr.splitlines()[-1]
     monkeypatch.setenv("PATH", f"{PROGRAM.parent}:{os.environ['PATH']}")
-    assert Process(["sh", "-c", line + " --listen 127.0.0.1:0"]).finish() == 0
+    assert Process(["sh", "-c", line]).finish() == 0
     assert first.finish() == 0 and aiko.received_names() == ["Second device"]
+    aiko.start().wait_for("ready")
+    assert f"{aiko.folder}-3" in aiko.command("run", *ALONE, status=2).stderr
+
+
+def test_sharing_only_fields_that_are_empty_is_refused(person):
+    assert "none of the fields" in person("Aiko").command("run", *ALONE, "--share", "emails", status=2).stderr
 
 
 def test_commands_for_a_running_device_say_when_there_is_none_even_after_a_crash(person):

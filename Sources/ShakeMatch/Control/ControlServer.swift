@@ -98,7 +98,9 @@ private final class ControlConnection {
         Task {
             var answer = ControlReply(
                 refusal: "The running device doesn't know this request. Start it again to update it.")
-            if let known = try? JSONDecoder().decode(ControlRequest.self, from: Data(request)) {
+            if let known = try? JSONDecoder().decode(ControlRequest.self, from: Data(request)),
+                known.version == ControlRequest.status.version
+            {
                 answer = await respond(known)
             }
             reply = ArraySlice((try? JSONEncoder().encode(answer)) ?? Data())

@@ -33,6 +33,7 @@ extension Engine {
         } then: { [self] result in
             switch result {
             case .success(let (contact, isNew)):
+                hasExchanged = true
                 emit(.received(contact, peer: peer, isNew: isNew))
                 feed(.storeFinished(request: request, failure: nil))
             case .failure(let error):
@@ -47,6 +48,7 @@ extension Engine {
     private func pass(on report: Matcher.Report) {
         switch report {
         case .state(let peer, let state):
+            if state == .sent { hasExchanged = true }
             emit(.state(state, peer: peer))
         case .confirm(let peer, let code, let needsAnswer):
             emit(.confirm(code: code, peer: peer, needsAnswer: needsAnswer))
@@ -63,8 +65,7 @@ extension Engine {
             if failure == .diskFull { emit(.notice("The other device's disk is full.")) }
         case .mistake(let peer, let message):
             emit(.notice("Closed the link to \(peer). \(message)"))
-        case .exchangeFinished(_, let gave, let got, let complete):
-            if gave || got { exchangeCount += 1 }
+        case .exchangeFinished(_, _, let got, let complete):
             if complete { source?.rumble() }
             if complete, !got { emit(.notice("The other device only receives, so it gave no profile.")) }
         case .attemptOver(let exchanges, let willCue):

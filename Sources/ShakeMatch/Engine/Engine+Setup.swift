@@ -26,6 +26,10 @@ extension Engine {
         }
     }
 
+    package struct NothingToShare: Error, CustomStringConvertible {
+        package var description: String { "The profile has none of the fields that are to be shared." }
+    }
+
     /// What other commands may change in the store while the device runs.
     struct Preferences: Sendable {
         let profile: Profile?
@@ -39,7 +43,8 @@ extension Engine {
             }
             guard let whole = try setup.profile ?? store.ownProfile() else { throw NoProfile() }
             try whole.validate()
-            profile = setup.options.share.map(whole.sharing) ?? whole
+            let shared = setup.options.share.map(whole.sharing) ?? whole
+            profile = shared == Profile() ? nil : shared
         }
     }
 
@@ -60,6 +65,7 @@ extension Engine {
             folder = try DataFolder(locking: setup.options.dataFolder)
             storage = try Storage(folder: folder.path)
             preferences = try Preferences(for: setup, in: storage.store)
+            if preferences.profile == nil, setup.options.share != [] { throw NothingToShare() }
             key = try DeviceKey(storedAt: folder.keyPath)
         }
     }

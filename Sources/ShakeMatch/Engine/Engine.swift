@@ -14,8 +14,8 @@ package final class Engine {
     package private(set) var address = ""
     /// The name of the sensor or recording that motion now comes from.
     package internal(set) var motionSourceName: String?
-    /// How many exchanges have moved a profile in either direction.
-    package internal(set) var exchangeCount = 0
+    /// Whether a profile has been stored, here or on a peer.
+    package internal(set) var hasExchanged = false
 
     let setup: Setup
     let id = RunID.random()
@@ -106,6 +106,7 @@ package final class Engine {
         stopping = Task {
             // A card that is being written gets its receipt before the links close.
             try? await storage.perform { _ in }
+            feed(.stopping)
             await switchboard?.stop()
             wakeTimer.cancel()
             (switchboard, links) = (nil, [:])

@@ -1,3 +1,4 @@
+import Glibc
 import ShakeMatch
 import ShakeRecordings
 import ShakeSystem
@@ -13,7 +14,7 @@ enum RunCommand {
     private static let receiveOnly = Option("receive-only", help: "Give nothing")
     private static let share = Option("share", "FIELD,...", help: "Give only these fields, such as name,image,emails")
     private static let once = Option("once", help: "End after one shake's exchanges")
-    private static let timeout = Option("timeout", "SECONDS", help: "End after this long")
+    private static let timeout = Option("timeout", "SECONDS", help: "End this long after being ready")
 
     static let command = Command(
         name: "run", summary: "Be one device: wait for shakes and exchange profiles",
@@ -45,6 +46,8 @@ enum RunCommand {
                 You have no profile to give yet. Set one, or run with --receive-only:
                   \(invocation.commandLine("profile set --name 'Your Name'"))
                 """)
+        } catch let error as Engine.NothingToShare {
+            throw UsageError("\(error) Add one with `profile set`, or change --share.")
         } catch let error as DataFolder.InUse {
             throw UsageError(
                 "\(error) To run a second one, give it a folder of its own:\n  \(secondDevice(invocation))")
@@ -82,13 +85,18 @@ enum RunCommand {
     private static func secondDevice(_ invocation: Invocation) -> String {
         var folder = invocation.dataFolder
         while folder.count > 1, folder.hasSuffix("/") { folder.removeLast() }
-        let elsewhere = "--data-dir " + (folder + "-2").shellQuoted
+        let elsewhere =
+            "--data-dir "
+            + ((2...).lazy.map { "\(folder)-\($0)" }.first { access($0, F_OK) != 0 } ?? folder).shellQuoted
         var words = ["shakematch run", elsewhere]
         let exclusive = [NetworkOptions.listen, Session.web].map(\.name)
         for option in command.options where invocation.has(option) && !exclusive.contains(option.name) {
             words += invocation.values(option).map {
                 "--\(option.name)" + (option.placeholder == nil ? "" : " " + $0.shellQuoted)
             }
+        }
+        if let listen = invocation.value(NetworkOptions.listen), let colon = listen.lastIndex(of: ":") {
+            words.append("--listen " + String(listen[...colon] + "0").shellQuoted)
         }
         if let address = try? ControlClient(folder: invocation.dataFolder).send(.status).address {
             words.append("--peer " + address.shellQuoted)

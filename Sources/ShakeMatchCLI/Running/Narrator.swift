@@ -42,11 +42,11 @@ struct Narrator {
             return [style("= \(name(peer)) is a match.", .bold, .green)]
         case .state(.sent, let peer):
             return [style("> \(name(peer)) has your profile.", .green)]
-        case .confirm(let code, _, let needsAnswer):
+        case .confirm(let code, let peer, let needsAnswer):
             let digits = style("\(code.prefix(3)) \(code.dropFirst(3))", .bold)
             guard needsAnswer else { return ["? The other person is asked to check this code: \(digits)"] }
             let how = TerminalPrompt.isAvailable ? "Type y or n, then Enter." : "If so, run `\(acceptCommand)`."
-            return ["? Does the other device show \(digits)? \(how)"]
+            return ["? \(name(peer)) is asking. Does the device in front of you show \(digits)? \(how)"]
         case .received(let contact, _, let isNew):
             return [style(isNew ? "< A new contact:" : "< Met again:", .bold, .green)]
                 + cardLines(for: contact, style: style)

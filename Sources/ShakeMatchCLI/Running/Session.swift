@@ -1,3 +1,4 @@
+import Glibc
 import PeerLinks
 import ShakeMatch
 import ShakeMatchWeb
@@ -81,7 +82,7 @@ final class Session {
         prompt?.stop()
         await hook?.finish()
         try await printer.finish()
-        if wasInterrupted || engines.contains(where: { $0.engine.exchangeCount > 0 }) { return .done }
+        if wasInterrupted || engines.contains(where: { $0.engine.hasExchanged }) { return .done }
         Console.note("Ended with no exchange.")
         return .noExchange
     }
@@ -91,6 +92,7 @@ final class Session {
         do {
             return try WebServer(port: UInt16(port) ?? 0)
         } catch {
+            guard error.code != ELIBACC else { throw error }
             throw UsageError("\(error) Give --web another port, or none to take a free one.")
         }
     }
