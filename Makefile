@@ -6,7 +6,8 @@ PYTHON ?= /usr/bin/python3
 PROGRAM := .build/release/shakematch
 INSTALL_PACKAGES := Sources/Packaging/install-packages.sh Sources/Packaging/build-packages.txt
 PYTEST := env SHAKEMATCH=$(PROGRAM) $(PYTHON) -m pytest -q --dist loadgroup Tests/EndToEnd
-RELEASE := -c release --static-swift-stdlib --disable-local-rpath $(SWIFT_FLAGS)
+# The default linker prints a warning about a function in Swift's own Foundation that is never called here.
+RELEASE := -c release --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld $(SWIFT_FLAGS)
 
 .PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb clean test-packages test-heavy test-live
 
@@ -42,6 +43,7 @@ sanitize: test-packages
 	Tests/sanitize.sh
 
 BENCHMARKS ?= latency exchange transfer detect idle broker endurance contacts
+bench: export PATH := $(PATH):$(CURDIR)/.build/daemons/usr/sbin:$(CURDIR)/.build/daemons/usr/bin
 bench: test-packages build
 	@Sources/Packaging/install-packages.sh Tests/Benchmarks/packages.txt
 	swift build $(RELEASE) --product NearbyDriver

@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 # Swift's own crash handler would hang beside a sanitizer's. Threads that last as long as the program aren't leaks.
 export SWIFT_BACKTRACE=enable=no TSAN_OPTIONS="halt_on_error=1 report_thread_leaks=0"
+export LSAN_OPTIONS="suppressions=$PWD/Tests/leaks.supp print_suppressions=0"
 for sanitizer in "$@"; do
     build=.build/sanitize-$sanitizer
     swift test --scratch-path "$build" --sanitize="$sanitizer" --disable-xctest

@@ -11,7 +11,8 @@ from bench import ROOT, Device, isolate, report
 
 CLIENT = run_path(str(ROOT / "Tests/PythonPeer/peer.py"))
 # Just under the limits of 64 partners a shake and 12 shakes a minute.
-PARTNERS, SHAKES, PERIOD = 63, 160, 5.2
+PARTNERS, PERIOD = 63, 5.2
+EXCHANGES = 10_000
 # By then the program has filled what it remembers of the last minute.
 WARM_SHAKES = 20
 
@@ -20,8 +21,8 @@ def main() -> None:
     program = isolate()
     profile, identity = json.loads((ROOT / "Samples/Profiles/ben.json").read_text()), CLIENT["Identity"]()
     with tempfile.TemporaryDirectory() as folder, Device(program, Path(folder) / "a", "--match", "group") as device:
-        readings = []
-        for shake in range(SHAKES):
+        readings: list[tuple[float, int]] = []
+        while len(readings) * PARTNERS < EXCHANGES:
             # Each is a run and a contact that the device has never seen.
             peers = [
                 CLIENT["Peer"](CLIENT["parse_address"](device.address), identity, "group") for _ in range(PARTNERS)
@@ -31,12 +32,14 @@ def main() -> None:
             began = time.monotonic()
             for index, peer in enumerate(peers):
                 # The shake goes on for as long as the partners take.
-                if index % 21 == 0:
+                if index % 9 == 0:
                     device.command("shake", "--seconds", "2")
                 peer.next_shaking_hint()
-                peer.exchange(profile | {"userID": f"{shake}-{index}"})
+                peer.exchange(profile | {"userID": f"{len(readings)}-{index}"})
                 peer.leave()
-            time.sleep(max(3, began + PERIOD - time.monotonic()))
+            # A busy machine makes a shake longer, and the rest must grow with it.
+            took = time.monotonic() - began
+            time.sleep(max(PERIOD - took, 2 + 0.6 * (took + 2)))
             descriptors = len(os.listdir(f"/proc/{device.process.pid}/fd"))
             readings.append((device.status("RssAnon") * 1024 / 1e6, descriptors))
         count, peak = len(device.seen("received")), device.status("VmHWM") * 1024 / 1e6
