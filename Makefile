@@ -42,12 +42,13 @@ fuzz:
 sanitize: test-packages
 	Tests/sanitize.sh
 
-BENCHMARKS ?= latency exchange transfer detect idle broker endurance contacts
+BENCHMARKS ?= latency exchange transfer detect idle sensor broker endurance contacts
 bench: export PATH := $(PATH):$(CURDIR)/.build/daemons/usr/sbin:$(CURDIR)/.build/daemons/usr/bin
 bench: test-packages build
 	@Sources/Packaging/install-packages.sh Tests/Benchmarks/packages.txt
 	swift build $(RELEASE) --product NearbyDriver
 	swift build $(RELEASE) --product ShakeCrowd
+	@Tests/Rigs/vm.sh --check || true
 	@for name in $(BENCHMARKS); do $(PYTHON) Tests/Benchmarks/$$name.py .build/release || exit; done
 
 reference: build
