@@ -1,5 +1,6 @@
 """Mistakes get a clear message, and options come from the command line or a file."""
 
+import json
 import os
 import pty
 import socket
@@ -131,11 +132,22 @@ def configure(text, encoding="utf-8"):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_options_can_stand_in_a_file_and_the_command_line_wins(person, encoding):
     aiko = person("Aiko")
-    configure(f'# Mine\r\nversion = 1\r\ndata-dir = "{aiko.folder}"\r\n\r\n[profile show]\r\njson\r\n', encoding)
+    configure(
+        f'# Mine\r\nversion = 1 # of the format\r\ndata-dir = "{aiko.folder}"\r\n\r\n[profile show]\r\njson = TRUE\r\n',
+        encoding,
+    )
     assert '"userName":"Aiko"' in shakematch("profile", "show").stdout
     plain = shakematch("profile", "show", "--json=false").stdout
     assert "Aiko" in plain and "userName" not in plain
     assert shakematch("received").stdout.strip() != "[]"
+
+
+def test_a_comment_ends_a_value_unless_it_is_quoted():
+    configure("[profile set]\nname = O'Neil # me\nnote = 'We are # 1' # true\nlink = https://example.org/#top\n")
+    shakematch("profile", "set")
+    profile = json.loads(shakematch("profile", "show", "--json").stdout)
+    assert (profile["userName"], profile["note"]) == ("O'Neil", "We are # 1")
+    assert profile["links"] == ["https://example.org/#top"]
 
 
 def test_the_command_line_chooses_the_motion_over_the_file(person):

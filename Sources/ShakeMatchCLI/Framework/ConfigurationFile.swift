@@ -22,7 +22,7 @@ struct ConfigurationFile {
         let lines = try text(of: path).split(omittingEmptySubsequences: false, whereSeparator: \.isNewline)
         for (index, line) in lines.enumerated() {
             do {
-                try file.read(String(line).trimmed)
+                try file.read(withoutComment(line).trimmed)
             } catch {
                 throw UsageError("\(path), line \(index + 1): \(error)")
             }
@@ -50,7 +50,7 @@ struct ConfigurationFile {
     }
 
     private mutating func read(_ line: String) throws(UsageError) {
-        guard !line.isEmpty, !line.hasPrefix("#") else { return }
+        guard !line.isEmpty else { return }
         if line.hasPrefix("["), line.hasSuffix("]") {
             let (named, rest) = try Parser.command(
                 in: line.dropFirst().dropLast().split(separator: " ").map(String.init))
@@ -68,7 +68,8 @@ struct ConfigurationFile {
         guard given != nil || option.placeholder == nil || option.kind == .optionalPort else {
             throw UsageError("write it as `\(name) = \(option.placeholder ?? "")`.")
         }
-        let value = try Parser.checked(given ?? (option.placeholder == nil ? "true" : ""), for: option)
+        let value = try Parser.checked(
+            option.placeholder == nil ? given?.lowercased() ?? "true" : given ?? "", for: option)
         if section?.name == command.name {
             specific[name, default: []].append(value)
         } else if section == nil, command.allOptions.contains(where: { $0.name == name }) {
@@ -83,6 +84,22 @@ struct ConfigurationFile {
         let hint = suggestion(for: name, among: known.map(\.name)) ?? "Lines look like `room = attic`."
         throw UsageError("there is no option '\(name)'. \(hint)")
     }
+}
+
+/// As in a shell, a comment begins with a `#` at the start of a word, outside quotes.
+private func withoutComment(_ line: Substring) -> String {
+    var quote: Character?
+    var kept = ""
+    for character in line {
+        if quote == nil, character == "#", kept.last?.isWhitespace ?? true { break }
+        if character == quote {
+            quote = nil
+        } else if quote == nil, "\"'".contains(character), kept.last?.isLetter != true {
+            quote = character
+        }
+        kept.append(character)
+    }
+    return kept
 }
 
 /// Takes off quotes that enclose the whole value, and leaves those that belong to a shell command.

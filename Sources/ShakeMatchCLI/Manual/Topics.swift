@@ -27,7 +27,8 @@ struct Topic {
                 Any option can stand in `$XDG_CONFIG_HOME/shakematch/config`, by default \
                 `~/.config/shakematch/config`, which holds at most 64 KiB. Lines at the top apply to every command \
                 that has the option, and lines under a heading to that command alone. The command line wins; there, \
-                `--confirm=false` switches a flag off again.
+                `--confirm=false` switches a flag off again. A `#` that begins a word, outside quotes, \
+                begins a comment.
 
                     # The version of this format. It may be left out.
                     version = 1
