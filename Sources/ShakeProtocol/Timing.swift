@@ -3,7 +3,7 @@ package enum Timing {
     // Picking a partner by timing.
 
     /// A rival is heard only once its shake is detected, so a decision waits this long after the start.
-    static let rivalWait = 2.0
+    static let rivalWait = 1.9
     /// A friend who began just before our shake ended is heard within this time.
     static let lateJoin = 1.5
     /// In a crowd, starts this near make a candidate.

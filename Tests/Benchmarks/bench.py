@@ -84,9 +84,6 @@ class Device:
         """A number from /proc/PID/status, such as VmRSS in KiB."""
         return status_field(Path(f"/proc/{self.process.pid}/status"), field)
 
-    def threads(self) -> list[Path]:
-        return list(Path(f"/proc/{self.process.pid}/task").iterdir())
-
 
 def status_field(path: Path, field: str) -> int:
     return next(int(line.split()[1]) for line in path.read_text().splitlines() if line.startswith(field + ":"))

@@ -1,4 +1,4 @@
-"""What `run` costs on a still 250 Hz evdev sensor: a DualSense on the kernel's own driver, in the virtual machine.
+"""What `run` costs on a silent, then still 250 Hz sensor: a DualSense on its kernel driver, in the virtual machine.
 
 The guest's clock counts two nanoseconds for each instruction, so the share is that of a 500 MIPS core.
 """
@@ -20,8 +20,11 @@ measure() {{
     echo $before $(nanoseconds) $(awk '/VmHWM/ {{ print $2 }}' /proc/$run/status) \\
         $(grep -c peerFound /tmp/log) >>/out/rows
 }}
-while cat /data/still; do :; done | fake-sensor dualsense & sleep 2
+wakings() {{ cat /proc/$run/task/*/status | awk '/^voluntary_ctxt/ {{ printf "%s ", $2 }} END {{ print "" }}'; }}
+mkfifo /tmp/pad; fake-sensor dualsense </tmp/pad & exec 3>/tmp/pad; sleep 2
 shakematch run $options --listen 127.0.0.1:4100 >/tmp/log 2>/out/notices & run=$!
+sleep 12; wakings >/out/wakings; sleep {SECONDS}; wakings >>/out/wakings
+while cat /data/still; do :; done >&3 &
 measure
 for number in $(seq 50); do
     shakematch run $options --data-dir /tmp/$number --peer 127.0.0.1:4100 --replay /data/rest.csv \\
@@ -56,6 +59,11 @@ def main() -> None:
         if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode == CANNOT_RUN:
             return
         assert "Motion Sensors" in (folder / "out/notices").read_text()
+        earlier, later = (map(int, line.split()) for line in (folder / "out/wakings").read_text().splitlines())
+        counts = [end - start for start, end in zip(earlier, later, strict=True) if end > start]
+        figure = "wakings a second, by thread: " + ", ".join(f"{count / SECONDS:.2f}" for count in counts)
+        # The window may catch a timer at both of its ends.
+        report("run, a silent evdev sensor", figure, "no timer above 1", all(count <= SECONDS + 1 for count in counts))
         for line in (folder / "out/rows").read_text().splitlines():
             before, after, kibibytes, peers = map(int, line.split())
             share, megabytes = (after - before) / 1e9 / SECONDS, kibibytes * 1024 / 1e6

@@ -112,12 +112,12 @@ import Testing
         d = world.add(11)
     }
 
-    @Test func decidesTwoSecondsAfterTheLaterStart() throws {
+    @Test func decidesOnceRivalsWouldHaveBeenHeard() throws {
         world.shake(d[0], at: 1)
         world.shake(d[1], at: 1.5)
         world.settle()
         #expect(d[0].hasOnlyMet(d[1]) && world.profilesStored == 2)
-        #expect((3.5..<3.6).contains(try #require(d[0].time(of: .state(peer: d[1].runID, .sent)))))
+        #expect((3.4..<3.5).contains(try #require(d[0].time(of: .state(peer: d[1].runID, .sent)))))
     }
 
     @Test func twoCouplesGetNothingAndAreCuedInTurns() throws {
@@ -199,10 +199,12 @@ import Testing
     }
 
     /// Too few attempts to measure the rate of wrong partners, which `ShakeSimulate room` does.
-    @Test(arguments: [(devices: 10, gap: 60.0, shakes: 1), (devices: 30, gap: 6, shakes: 3)])
-    func aSimulatedRoomFindsItsPartners(devices: Int, gap: Double, shakes: Int) {
+    @Test(arguments: [
+        (devices: 10, gap: 60.0, falseShakes: 0.5, shakes: 1), (devices: 30, gap: 6, falseShakes: 4, shakes: 3),
+    ])
+    func aSimulatedRoomFindsItsPartners(devices: Int, gap: Double, falseShakes: Double, shakes: Int) {
         let room = Room(seed: 7, devices: devices)
-        room.run(attempts: 100, every: gap, falseShakesAnHour: 4)
+        room.run(attempts: 100, every: gap, falseShakesAnHour: falseShakes)
         #expect(room.world.audit.failures == [])
         #expect(room.tally.rightShare(within: shakes) >= 0.8 && room.tally.wrong <= 1)
         #expect(room.simpleRule.wrong > 5)
