@@ -123,7 +123,9 @@ def run_crowd(program: Path, folder: Path, members: list[Event], start: float, e
             stack.enter_context(running([str(program), str(path)], log, folder))
 
         def joined() -> int:
-            return len({e["device"] for e in events_in(logs) if e.get("detail", "").startswith("Connected")})
+            return len(
+                {e["device"] for e in events_in(logs) if e.get("detail", "").startswith(("Connected", "Playing"))}
+            )
 
         if not wait(lambda: joined() == len(members), start):
             sys.exit(f"Only {joined()} of {len(members)} engines joined before the first shake.")
@@ -170,7 +172,7 @@ def measure(program: Path, folder: Path, engines: int, pairs: int, one_room: boo
         coinciding=sum(one_room and sum(abs(m - other) <= 0.15 for other in moments) > 1 for m in moments),
         match_to_stored=[done[pair] - min(matched[name] for name in names) for pair, names in both.items()],
         shake_to_stored=[done[pair] - moments[pair] - SHAKE_START for pair in both],
-        troubles=Counter(trouble for trouble in troubles if not trouble.startswith("Connected")),
+        troubles=Counter(trouble for trouble in troubles if not trouble.startswith(("Connected", "Playing"))),
         to_everyone=sum(level[0] == "all" for level in levels),
         to_one=sum(level[0] == "to" and level[1] != level[2] for level in levels),
         broker_seconds=ticks / os.sysconf("SC_CLK_TCK"),
