@@ -43,7 +43,9 @@ def test_a_restarted_peer_is_listed_once(lan, person, ending, flags):
     couple.runs[1].stop(ending)
     couple.runs[1] = couple.devices[1].start(*flags)
     new = couple.runs[0].wait_for("peerFound", 2)["peer"]
-    couple.runs[0].wait_for("peerLost", timeout=15)  # Silence alone would take 22 s.
+    # Silence alone takes 22 s. That is all there is to go by if a peer dies before its advertisement has been seen.
+    has_sign = ending == signal.SIGTERM or flags
+    couple.runs[0].wait_for("peerLost", timeout=15 if has_sign else 30)
     assert [peer["peer"] for peer in peers(couple.devices[0])] == [new]
     couple.exchange()
 
