@@ -2,16 +2,25 @@ PREFIX ?= /usr/local
 SWIFT_FLAGS ?=
 # Debian's Python, which sees the python3-* packages.
 PYTHON ?= /usr/bin/python3
+# Where `make deb ARCH=arm64` and `make portability` keep their Debian 13 systems and downloads.
+ROOTS ?= /var/cache/shakematch
 
 PROGRAM := .build/release/shakematch
-INSTALL_PACKAGES := Sources/Packaging/install-packages.sh Sources/Packaging/build-packages.txt
-PYTEST := env SHAKEMATCH=$(PROGRAM) $(PYTHON) -m pytest -q --dist loadgroup Tests/EndToEnd
+PACKAGING := Sources/Apps/Packaging
+INSTALL_PACKAGES := $(PACKAGING)/install-packages.sh $(PACKAGING)/build-packages.txt
+SCENES := env SHAKEMATCH=$(PROGRAM) $(PYTHON) -m pytest -q
+PYTEST := $(SCENES) --dist loadgroup Tests/EndToEnd
 # The default linker prints a warning about a function in Swift's own Foundation that is never called here.
 RELEASE := -c release --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld $(SWIFT_FLAGS)
 
-.PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb clean test-packages test-heavy test-live
+.DEFAULT_GOAL := build
+.PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb clean portability
+.PHONY: swift test-packages test-heavy test-live test-phones test-system test-arm64 test-debian13
 
-build:
+swift:
+	@$(PACKAGING)/install-swift.sh
+
+build: swift
 	@$(INSTALL_PACKAGES)
 	swift build $(RELEASE) --product shakematch
 
@@ -21,8 +30,10 @@ demo: build
 test-packages:
 	@$(INSTALL_PACKAGES) Tests/packages.txt
 
-test: test-packages build
-	swift test $(SWIFT_FLAGS)
+test: swift
+	@$(INSTALL_PACKAGES)
+	@$(MAKE) --no-print-directory --jobs 2 test-packages build
+	swift test -debug-info-format none $(SWIFT_FLAGS)
 	@$(MAKE) --no-print-directory --keep-going --jobs 2 --output-sync test-heavy test-live
 
 test-heavy:
@@ -32,23 +43,46 @@ test-heavy:
 test-live:
 	$(PYTEST) -n 8 -m 'not heavy'
 
-lint:
+# The scenes with real browsers as phones that `make test` leaves out.
+test-phones: test-packages build
+	$(SCENES) Tests/EndToEnd/phone_scenes.py
+
+# The package in a fresh root, and its services under systemd in the virtual machine.
+test-system: test-packages build
+	@printf '%s\n' debootstrap e2fsprogs | $(INSTALL_PACKAGES) -
+	$(SCENES) Tests/EndToEnd/system_scenes.py
+
+# Too slow for every change.
+portability:
+	@$(MAKE) --no-print-directory test-system
+	@$(MAKE) --no-print-directory test-arm64
+	@$(MAKE) --no-print-directory test-debian13
+
+test-arm64:
+	@$(MAKE) --no-print-directory deb ARCH=arm64
+	@$(PACKAGING)/install-packages.sh Tests/packages.txt
+	PYTHON=$(PYTHON) Tests/emulate-arm64.sh $$(ls -t .build/shakematch_*_arm64.deb | head -n 1)
+
+test-debian13:
+	$(PACKAGING)/debian13.sh --fresh $(ROOTS)/fresh make demo test
+
+lint: swift
 	Tests/lint.sh
 
-fuzz:
-	@$(INSTALL_PACKAGES)
+fuzz: swift
+	@echo jq | $(INSTALL_PACKAGES) -
 	Tests/Fuzz/run.sh
 
-sanitize: test-packages
+sanitize: swift test-packages
 	Tests/sanitize.sh
 
-BENCHMARKS ?= latency exchange transfer detect idle sensor broker endurance contacts
+BENCHMARKS ?= latency phones exchange transfer detect idle sensor broker endurance contacts
 bench: export PATH := $(PATH):$(CURDIR)/.build/daemons/usr/sbin:$(CURDIR)/.build/daemons/usr/bin
 bench: test-packages build
-	@Sources/Packaging/install-packages.sh Tests/Benchmarks/packages.txt
+	@$(PACKAGING)/install-packages.sh Tests/Benchmarks/packages.txt
 	swift build $(RELEASE) --product NearbyDriver
 	swift build $(RELEASE) --product ShakeCrowd
-	@Tests/Rigs/vm.sh --check || true
+	@Tests/Support/Rigs/vm.sh --check || true
 	@for name in $(BENCHMARKS); do $(PYTHON) Tests/Benchmarks/$$name.py .build/release || exit; done
 
 reference: build
@@ -57,14 +91,24 @@ reference: build
 # Under sudo, Swift is rarely on the PATH, and root shouldn't own the build folder: run `make` first.
 install: $(if $(SUDO_USER),,build)
 	@test -x $(PROGRAM) || { echo "Run make first, without sudo." >&2; exit 1; }
-	Sources/Packaging/install.sh $(PROGRAM) "$(PREFIX)" "$(DESTDIR)"
+	$(PACKAGING)/install.sh $(PROGRAM) "$(PREFIX)" "$(DESTDIR)"
 
 uninstall:
-	Sources/Packaging/install.sh --remove "$(PREFIX)" "$(DESTDIR)"
+	$(PACKAGING)/install.sh --remove "$(PREFIX)" "$(DESTDIR)"
 
+ifeq ($(filter-out $(shell dpkg --print-architecture 2>/dev/null),$(ARCH)),)
 deb: build
-	@echo dpkg-dev | Sources/Packaging/install-packages.sh -
-	@Sources/Packaging/make-deb.sh $(PROGRAM) .build
+	@echo dpkg-dev | $(PACKAGING)/install-packages.sh -
+	@$(PACKAGING)/make-deb.sh $(PROGRAM) .build
+else ifeq ($(ARCH),arm64)
+deb:
+	@mkdir -p .build
+	$(PACKAGING)/debian13.sh $(ROOTS)/arm64 $(PACKAGING)/cross-arm64.sh $(RELEASE) >.build/arm64.tar
+	@tar -xvf .build/arm64.tar -C .build | sed 's|^|$(CURDIR)/.build/|' && rm .build/arm64.tar
+else
+deb:
+	$(error ARCH is '$(ARCH)', and can be arm64 or this machine's own)
+endif
 
 clean:
 	rm -rf .build

@@ -1,71 +1,153 @@
-// swift-tools-version: 6.2
+// swift-tools-version: 6.0
 import PackageDescription
 
-func cLibrary(_ name: String, pkgConfig: String, apt: String) -> Target {
-    .systemLibrary(name: name, pkgConfig: pkgConfig, providers: [.apt([apt])])
+/// A Swift target in `Sources`.
+func library(_ name: String, in folder: String, uses: [Target.Dependency] = [], exclude: [String] = []) -> Target {
+    .target(name: name, dependencies: uses, path: "Sources/" + folder, exclude: exclude)
 }
 
-let cTargets: [Target] = [
-    .systemLibrary(name: "CShakeLinux"),
-    // SwiftPM warns of a flag in Avahi's pkg-config file, so the module map links it instead.
-    .systemLibrary(name: "CShakeAvahi", providers: [.apt(["libavahi-client-dev"])]),
-    cLibrary("CShakeEvdev", pkgConfig: "libevdev", apt: "libevdev-dev"),
-    cLibrary("CShakeExif", pkgConfig: "libexif", apt: "libexif-dev"),
-    // Not linked: its shim loads it on first use.
-    .systemLibrary(name: "CShakeHTTP", providers: [.apt(["libmicrohttpd-dev"])]),
-    cLibrary("CShakeJPEG", pkgConfig: "libturbojpeg", apt: "libturbojpeg0-dev"),
-    cLibrary("CShakeMosquitto", pkgConfig: "libmosquitto", apt: "libmosquitto-dev"),
-    cLibrary("CShakeOpenSSL", pkgConfig: "openssl", apt: "libssl-dev"),
-    cLibrary("CShakePNG", pkgConfig: "libpng", apt: "libpng-dev"),
-    cLibrary("CShakeSQLite", pkgConfig: "sqlite3", apt: "libsqlite3-dev"),
-    cLibrary("CShakeZip", pkgConfig: "libzip", apt: "libzip-dev"),
-    cLibrary("CShakeZlib", pkgConfig: "zlib", apt: "zlib1g-dev"),
-    // Files built into the program. C's #embed compiles far faster than SwiftPM's embedInCode.
-    .target(name: "CShakeSamples"),
-    .target(name: "CShakeWebFiles", exclude: ["Page"]),
+/// The module for a C library, in `Sources/System/C`. Without `pkgConfig`, its module map or shim does the linking.
+func cLibrary(_ name: String, apt: String, pkgConfig: String? = nil) -> Target {
+    .systemLibrary(
+        name: "CShake" + name, path: "Sources/System/C/" + name, pkgConfig: pkgConfig, providers: [.apt([apt])])
+}
+
+/// The tests of a target, in the folder of `Tests/Unit` that mirrors its own.
+func unitTests(of name: String, in folder: String, uses: [Target.Dependency] = []) -> Target {
+    .testTarget(
+        name: name + "Tests", dependencies: [.target(name: name), "ShakeTestSupport"] + uses,
+        path: "Tests/Unit/" + folder)
+}
+
+let system: [Target] = [
+    library("ShakeSystem", in: "System", uses: ["CShakeLinux"], exclude: ["C"]),
+    unitTests(of: "ShakeSystem", in: "System"),
+    .target(name: "CShakeFiles", path: "Sources/System/C/Files", cSettings: [.headerSearchPath("../../../..")]),
+    cLibrary("Linux", apt: "libc6-dev"),
+    cLibrary("OpenSSL", apt: "libssl-dev", pkgConfig: "openssl"),
 ]
 
-let libraries: [Target] = [
-    .target(name: "ShakeSystem", dependencies: ["CShakeLinux"]),
-    .target(name: "ShakeMotion"),
-    .target(name: "ShakeProfiles"),
-    .target(name: "ShakeProtocol", dependencies: ["ShakeMotion", "ShakeProfiles"]),
-    .target(name: "ShakeRecordings", dependencies: ["ShakeMotion", "ShakeSystem", "CShakeZlib", "CShakeZip"]),
-    .target(name: "ShakeSensors", dependencies: ["ShakeMotion", "ShakeRecordings", "ShakeSystem", "CShakeEvdev"]),
-    .target(name: "ShakeStore", dependencies: ["ShakeProfiles", "ShakeSystem", "CShakeSQLite"]),
-    .target(name: "ShakePictures", dependencies: ["ShakeProfiles", "CShakeJPEG", "CShakePNG", "CShakeExif"]),
-    .target(name: "PeerLinks", dependencies: ["ShakeSystem", "CShakeAvahi", "CShakeOpenSSL"]),
-    .target(name: "PeerLinksBroker", dependencies: ["PeerLinks", "ShakeSystem", "CShakeMosquitto", "CShakeOpenSSL"]),
-    .target(name: "NearbyPeers", dependencies: ["PeerLinks", "ShakeSystem", "CShakeOpenSSL"]),
-    .target(name: "ShakeMatch", dependencies: ["ShakeProtocol", "ShakeSensors", "ShakeStore", "PeerLinks"]),
-    .target(name: "ShakeMatchWeb", dependencies: ["ShakeMatch", "ShakePictures", "CShakeHTTP", "CShakeWebFiles"]),
+let core: [Target] = [
+    library("ShakeMotion", in: "Core/Motion"),
+    unitTests(of: "ShakeMotion", in: "Core/Motion"),
+
+    library("ShakeText", in: "Core/Text"),
+
+    library("ShakeProfiles", in: "Core/Profiles", uses: ["ShakeText"]),
+    unitTests(of: "ShakeProfiles", in: "Core/Profiles"),
+
+    library("ShakeGuests", in: "Core/Guests", uses: ["ShakeMotion", "ShakeProfiles"]),
+    unitTests(of: "ShakeGuests", in: "Core/Guests"),
+
+    library("ShakeProtocol", in: "Core/Protocol", uses: ["ShakeMotion", "ShakeProfiles"]),
+    unitTests(of: "ShakeProtocol", in: "Core/Protocol", uses: ["ShakeSimulator"]),
+]
+
+let input: [Target] = [
+    library("ShakeEvdev", in: "Input/Evdev", uses: ["ShakeMotion"]),
+    unitTests(of: "ShakeEvdev", in: "Input/Evdev"),
+
+    library(
+        "ShakeRecordings", in: "Input/Recordings",
+        uses: ["ShakeEvdev", "ShakeText", "ShakeSystem", "CShakeZlib", "CShakeZip"]),
+    unitTests(of: "ShakeRecordings", in: "Input/Recordings"),
+    cLibrary("Zip", apt: "libzip-dev", pkgConfig: "libzip"),
+    cLibrary("Zlib", apt: "zlib1g-dev", pkgConfig: "zlib"),
+
+    library(
+        "ShakeSensors", in: "Input/Sensors", uses: ["ShakeMotion", "ShakeRecordings", "ShakeSystem", "CShakeEvdev"]),
+    unitTests(of: "ShakeSensors", in: "Input/Sensors"),
+    cLibrary("Evdev", apt: "libevdev-dev", pkgConfig: "libevdev"),
+
+    library("ShakeReplay", in: "Input/Replay", uses: ["ShakeRecordings", "ShakeSensors"]),
+    unitTests(of: "ShakeReplay", in: "Input/Replay"),
+]
+
+let network: [Target] = [
+    library("PeerLinks", in: "Network/PeerLinks", uses: ["ShakeSystem", "CShakeOpenSSL"]),
+    unitTests(of: "PeerLinks", in: "Network/PeerLinks", uses: ["PeerLinksLAN"]),
+
+    library("PeerLinksLAN", in: "Network/LAN", uses: ["PeerLinks", "ShakeSystem", "CShakeAvahi"]),
+    unitTests(of: "PeerLinksLAN", in: "Network/LAN"),
+    // SwiftPM warns of a flag in Avahi's pkg-config file.
+    cLibrary("Avahi", apt: "libavahi-client-dev"),
+
+    library("PeerLinksBroker", in: "Network/Broker", uses: ["PeerLinks", "CShakeMosquitto", "CShakeOpenSSL"]),
+    unitTests(of: "PeerLinksBroker", in: "Network/Broker"),
+    cLibrary("Mosquitto", apt: "libmosquitto-dev", pkgConfig: "libmosquitto"),
+
+    library("ShakeBus", in: "Network/Bus", uses: ["ShakeSystem", "CShakeSystemd"]),
+    unitTests(of: "ShakeBus", in: "Network/Bus"),
+    // Its shim loads it on first use.
+    cLibrary("Systemd", apt: "libsystemd-dev"),
+
+    library("PeerLinksBluetooth", in: "Network/Bluetooth", uses: ["PeerLinks", "ShakeBus", "CShakeBluetooth"]),
+    unitTests(of: "PeerLinksBluetooth", in: "Network/Bluetooth", uses: ["ShakeSimulator"]),
+    cLibrary("Bluetooth", apt: "libbluetooth-dev"),
+
+    library("NearbyPeers", in: "Network/NearbyPeers", uses: ["PeerLinksLAN", "ShakeSystem", "CShakeOpenSSL"]),
+    unitTests(of: "NearbyPeers", in: "Network/NearbyPeers"),
+]
+
+let storage: [Target] = [
+    library(
+        "ShakeStore", in: "Storage/Store", uses: ["ShakeProfiles", "ShakeSystem", "CShakeSQLite", "CShakeOpenSSL"]),
+    unitTests(of: "ShakeStore", in: "Storage/Store"),
+    cLibrary("SQLite", apt: "libsqlite3-dev", pkgConfig: "sqlite3"),
+
+    library("ShakePictures", in: "Storage/Pictures", uses: ["ShakeProfiles", "CShakeJPEG", "CShakePNG", "CShakeExif"]),
+    unitTests(of: "ShakePictures", in: "Storage/Pictures"),
+    cLibrary("Exif", apt: "libexif-dev", pkgConfig: "libexif"),
+    cLibrary("JPEG", apt: "libturbojpeg0-dev", pkgConfig: "libturbojpeg"),
+    cLibrary("PNG", apt: "libpng-dev", pkgConfig: "libpng"),
+]
+
+let engine: [Target] = [
+    library("ShakeMatch", in: "Engine", uses: ["ShakeProtocol", "ShakeReplay", "ShakeStore", "PeerLinksLAN"]),
+    unitTests(of: "ShakeMatch", in: "Engine"),
+]
+
+let apps: [Target] = [
+    library(
+        "ShakeMatchWeb", in: "Apps/Web",
+        uses: ["ShakeMatch", "ShakeGuests", "ShakePictures", "CShakeHTTP", "CShakeQR", "CShakeFiles"],
+        exclude: ["Pages"]),
+    unitTests(of: "ShakeMatchWeb", in: "Apps/Web"),
+    cLibrary("QR", apt: "libqrencode-dev", pkgConfig: "libqrencode"),
+    // Its shim loads it on first use.
+    cLibrary("HTTP", apt: "libmicrohttpd-dev"),
+
+    library("ShakeSignals", in: "Apps/Signals", uses: ["ShakeMatch", "ShakeSensors", "ShakeBus"]),
+    unitTests(of: "ShakeSignals", in: "Apps/Signals"),
+
     .executableTarget(
         name: "ShakeMatchCLI",
-        dependencies: ["ShakeMatch", "ShakeMatchWeb", "ShakePictures", "PeerLinksBroker", "CShakeSamples"]),
+        dependencies: [
+            "ShakeMatch", "ShakeMatchWeb", "ShakePictures", "ShakeSignals", "PeerLinksBroker", "PeerLinksBluetooth",
+        ],
+        path: "Sources/Apps/CLI"),
+    unitTests(of: "ShakeMatchCLI", in: "Apps/CLI"),
 ]
 
 let samples: [Target] = [
-    .executableTarget(name: "ShakeSampleExchange", dependencies: ["ShakeMatch"], path: "Samples/Exchange"),
+    .executableTarget(name: "ShakeSampleGiftSwap", dependencies: ["ShakeMatch"], path: "Samples/GiftSwap"),
     .target(name: "NearbySampleKit", dependencies: ["NearbyPeers"], path: "Samples/Kit"),
-    .executableTarget(name: "NearbySampleChat", dependencies: ["NearbySampleKit"], path: "Samples/Chat"),
+    .executableTarget(
+        name: "NearbySampleChat", dependencies: ["NearbySampleKit", "PeerLinksBluetooth"], path: "Samples/Chat"),
     .executableTarget(name: "NearbySamplePhotoDrop", dependencies: ["NearbySampleKit"], path: "Samples/PhotoDrop"),
     .executableTarget(name: "NearbySampleEcho", dependencies: ["NearbySampleKit"], path: "Samples/Echo"),
 ]
 
-let tests: [Target] = [
-    .target(name: "ShakeTestSupport", path: "Tests/Support"),
-    .target(name: "ShakeSimulator", dependencies: ["ShakeProtocol", "ShakeTestSupport"], path: "Tests/Simulator"),
+let testTools: [Target] = [
+    .target(name: "ShakeTestSupport", path: "Tests/Support/Kit"),
+    .executableTarget(name: "NearbyDriver", dependencies: ["NearbyPeers"], path: "Tests/Support/NearbyDriver"),
+    .target(
+        name: "ShakeSimulator", dependencies: ["ShakeProtocol", "ShakeTestSupport"], path: "Tests/Simulation/Simulator"),
     .executableTarget(
-        name: "ShakeSimulate", dependencies: ["ShakeSimulator", "ShakeRecordings"], path: "Tests/Simulate"),
-    .executableTarget(name: "ShakeCrowd", dependencies: ["ShakeMatch", "PeerLinksBroker"], path: "Tests/Crowd"),
-    .executableTarget(name: "NearbyDriver", dependencies: ["NearbyPeers"], path: "Tests/NearbyDriver"),
-    .testTarget(name: "ShakeProtocolTests", dependencies: ["ShakeSimulator"]),
+        name: "ShakeSimulate", dependencies: ["ShakeSimulator", "ShakeRecordings"], path: "Tests/Simulation/Simulate"),
+    .executableTarget(
+        name: "ShakeCrowd", dependencies: ["ShakeMatch", "PeerLinksBroker"], path: "Tests/Benchmarks/Crowd"),
 ]
-
-let unitTests: [Target] = [
-    "ShakeSystem", "ShakeMotion", "ShakeProfiles", "ShakeRecordings", "ShakeSensors", "ShakeStore", "ShakePictures",
-    "PeerLinks", "PeerLinksBroker", "NearbyPeers", "ShakeMatch",
-].map { .testTarget(name: $0 + "Tests", dependencies: [.target(name: $0), "ShakeTestSupport"]) }
 
 let package = Package(
     name: "shakematch",
@@ -73,9 +155,12 @@ let package = Package(
         .executable(name: "shakematch", targets: ["ShakeMatchCLI"]),
         .library(name: "ShakeMatch", targets: ["ShakeMatch"]),
         .library(name: "NearbyPeers", targets: ["NearbyPeers"]),
+        .library(name: "PeerLinksBluetooth", targets: ["PeerLinksBluetooth"]),
+        .library(name: "PeerLinksBroker", targets: ["PeerLinksBroker"]),
+        .executable(name: "gift-swap", targets: ["ShakeSampleGiftSwap"]),
         .executable(name: "nearby-chat", targets: ["NearbySampleChat"]),
         .executable(name: "nearby-photodrop", targets: ["NearbySamplePhotoDrop"]),
         .executable(name: "nearby-echo", targets: ["NearbySampleEcho"]),
     ],
-    targets: cTargets + libraries + samples + tests + unitTests
+    targets: Array([system, core, input, network, storage, engine, apps, samples, testTools].joined())
 )

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-Sources/Packaging/install-packages.sh <(printf '%s\n' shellcheck python3-venv)
+Sources/Apps/Packaging/install-packages.sh <(printf '%s\n' shellcheck python3-venv)
 tools=.build/linters
 if [ ! -x $tools/bin/mypy ]; then
     /usr/bin/python3 -m venv $tools
@@ -12,6 +12,7 @@ fi
 
 swift format lint --strict --recursive --parallel Package.swift Sources Tests Samples
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+Tests/lint-pages.sh
 $tools/bin/ruff check --quiet
 $tools/bin/ruff format --quiet --check
 # One folder at a time, since scripts in different folders may share a name.

@@ -1,10 +1,11 @@
-// A chat room with no server: everyone who runs it on the same network is in it.
+// A chat room with no server: everyone who runs it on the same network, or near by Bluetooth, is in it.
 import Glibc
 import NearbyPeers
 import NearbySampleKit
+import PeerLinksBluetooth
 
 let usage = """
-    Usage: nearby-chat NAME
+    Usage: nearby-chat NAME [--bluetooth [ADAPTER]]
     Each line goes to everyone nearby. /who lists them, /hide and /show switch your visibility, and /quit leaves.
     """
 
@@ -56,10 +57,16 @@ func obey(_ line: String, in session: PeerSession) async throws {
     }
 }
 
-let arguments = CommandLine.arguments.dropFirst()
-guard let name = arguments.first, arguments.count == 1, name != "--help" else { quit(usage, status: 2) }
+var arguments = CommandLine.arguments.dropFirst()
+guard let name = arguments.popFirst(), !name.hasPrefix("--") else { quit(usage, status: 2) }
+var options = PeerSession.Options()
+if arguments.first == "--bluetooth" {
+    arguments.removeFirst()
+    options.ways = [.bluetooth(adapter: arguments.popFirst())]
+}
+guard arguments.isEmpty else { quit(usage, status: 2) }
 do {
-    let session = try await PeerSession(PeerIdentity(displayName: name), serviceType: "nearby-chat")
+    let session = try await PeerSession(PeerIdentity(displayName: name), serviceType: "nearby-chat", options: options)
     try await obey("/show", in: session)
     let following = Task { await follow(session) }
     while let line = await Keyboard.shared.line(), line != "/quit" {

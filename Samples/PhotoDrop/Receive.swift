@@ -24,7 +24,8 @@ func receive(into folder: URL, in session: PeerSession) async throws {
             current?.question.cancel()
             current = nil
         case (.resource(let resource), .file(let name, let size)) where resource.size == size:
-            let (destination, bar) = (freeName(in: folder, like: name), ProgressBar())
+            let destination = freeName(in: folder, like: name)
+            let bar = ProgressBar()
             do {
                 try await resource.save(to: destination) { bar.show($0.fractionCompleted) }
                 say("Saved \(destination.path)")

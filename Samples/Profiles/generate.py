@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Draws the two sample people, who are made up, and writes their profiles beside this script. Needs Pillow."""
+"""Draws the sample people, who are made up, and writes their profiles beside this script. Needs Pillow."""
 
 import base64
 import json
@@ -52,6 +52,26 @@ def draw_ben() -> Image.Image:
     return image
 
 
+def draw_chloe() -> Image.Image:
+    image = Image.new("RGB", (CANVAS, CANVAS), "#dcf2cf")
+    pen = ImageDraw.Draw(image)
+    pen.ellipse((402, 70, 622, 290), fill="#c8622b")
+    shoulders_and_face(pen, skin="#fbd8bd", shade="#eebb98", shirt="#4f46d6")
+    pen.pieslice((296, 200, 728, 640), 180, 360, fill="#c8622b")
+    pen.arc((440, 540, 584, 660), 25, 155, fill="#b5372a", width=18)
+    return image
+
+
+def draw_dev() -> Image.Image:
+    image = Image.new("RGB", (CANVAS, CANVAS), "#fdeab0")
+    pen = ImageDraw.Draw(image)
+    shoulders_and_face(pen, skin="#d09a6e", shade="#b67f55", shirt="#0c7a4b")
+    pen.pieslice((296, 190, 728, 600), 180, 360, fill=INK)
+    pen.chord((312, 400, 712, 760), 0, 180, fill=INK)
+    pen.chord((452, 580, 572, 668), 0, 180, fill="#ffffff")
+    return image
+
+
 def write(name: str, image: Image.Image, fields: dict[str, str | list[str]]) -> None:
     picture = HERE / f"{name}.png"
     image.resize((SIDE, SIDE), Image.Resampling.LANCZOS).quantize(64).save(picture, optimize=True)
@@ -86,6 +106,8 @@ def main() -> None:
             "note": "Happy to talk about maps over coffee.",
         },
     )
+    write("chloe", draw_chloe(), {"userName": "Chloé Martin", "emails": ["chloe@example.org"], "title": "Beekeeper"})
+    write("dev", draw_dev(), {"userName": "Dev Rao", "emails": ["dev@example.org"], "title": "Sound designer"})
 
 
 if __name__ == "__main__":

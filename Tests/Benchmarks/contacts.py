@@ -19,42 +19,60 @@ FILL = f"""
         'userName', 'Zoë Person ' || n, 'userID', 'p' || n, 'emails', json_array('p' || n || '@example.org'),
         'phones', json_array('+1 202 555 ' || n), 'organisation', 'Company ' || (n % 500), 'title', 'Engineer'
     ) AS card FROM numbers)
-    INSERT INTO contacts
+    INSERT INTO contacts (id, device, user_id, received_at, first_met_at, times_met, folded_name, folded_text, json)
     SELECT n, printf('%064x', n), 'p' || n, 1.7e9 + n, 1.7e9 + n, 1, 'zoe person ' || n, lower(card), card
     FROM cards;
-    INSERT INTO pictures SELECT id, CAST(x'ffd8ff' || randomblob(20000) AS BLOB) FROM contacts WHERE id % 10 = 0;
+    INSERT INTO meetings (device, exchange, contact, at) SELECT device, 'made-up', id, received_at FROM contacts;
+    INSERT INTO pictures (contact, bytes)
+    SELECT id, CAST(x'ffd8ff' || randomblob(20000) AS BLOB) FROM contacts WHERE id % 10 = 0;
 """
 
 
-def measure(*command: object) -> tuple[float, float]:
-    """The best of three runs: seconds of processor time, and the peak memory in MB."""
-    runs = []
-    for _ in range(3):
+def measure(*command: object, runs: int = 3) -> tuple[float, float]:
+    """The best of some runs: seconds of processor time, and the peak memory in MB."""
+    results = []
+    for _ in range(runs):
         child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = status
-        assert status == 0, command
-        runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return min(runs)
+        assert status == 0, command[:5]
+        results.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    return min(results)
+
+
+def python_seconds(store: sqlite3.Connection) -> float:
+    """It leaves out the pictures and the meetings."""
+    with open(os.devnull, "w") as sink:
+        began = time.process_time()
+        for number, device, card in store.execute("SELECT id, device, json FROM contacts ORDER BY received_at"):
+            print(json.dumps({"id": number, "device": device, "profile": json.loads(card)}), file=sink)
+        return time.process_time() - began
 
 
 def main() -> None:
     program = isolate()
-    with tempfile.TemporaryDirectory() as folder, open(os.devnull, "w") as sink:
-        subprocess.run([program, "profile", "set", "--name", "Me", "--data-dir", folder], check=True, stdout=sink)
+    with tempfile.TemporaryDirectory() as folder:
+        measure(program, "profile", "set", "--name", "Me", "--data-dir", folder, runs=1)
         with contextlib.closing(sqlite3.connect(Path(folder) / "contacts.sqlite")) as store:
             store.executescript(FILL)
-            began = time.process_time()
-            for number, device, card in store.execute("SELECT id, device, json FROM contacts ORDER BY received_at"):
-                print(json.dumps({"id": number, "device": device, "profile": json.loads(card)}), file=sink)
-            reference = time.process_time() - began
+            reference = min(python_seconds(store) for _ in range(3))
+        received = [program, "received", "--data-dir", folder]
         for words in ["show 54321", "--search p54321@", "--since 2023-11-16T01:59Z"]:
-            seconds, _ = measure(program, "received", *words.split(), "--data-dir", folder)
+            seconds, _ = measure(*received, *words.split())
             report(f"received {words}", f"{seconds * 1000:.0f} ms", "at most 100 ms", seconds <= 0.1)
-        for words in ["list", "export --no-images", "export", "export --format vcard", "export --format csv"]:
-            seconds, megabytes = measure(program, "received", *words.split(), "--data-dir", folder)
-            figure = f"{seconds:.1f} s, {seconds / reference:.1f} times Python's {reference:.1f} s, {megabytes:.0f} MB"
-            report(f"received {words}", figure, "under 50 MB", megabytes < 50)
+        formats = [f"export --format {name}" for name in ["json", "vcard", "csv", "outlook"]]
+        for words in ["list", "export --no-images", *formats]:
+            seconds, megabytes = measure(*received, *words.split())
+            figure = f"{seconds:.2f} s, {seconds / reference:.1f} times Python's {reference:.2f} s, {megabytes:.0f} MB"
+            report(f"received {words}", figure, "1.5 times, 50 MB", seconds <= 1.5 * reference and megabytes < 50)
+        seconds, megabytes = measure(*received, "export", *range(1, 50_001), runs=1)
+        report("received export, 50,000 ids", f"{seconds:.2f} s, {megabytes:.0f} MB", "under 50 MB", megabytes < 50)
+        for ending in ["json", "vcf"]:
+            file, other = Path(folder) / f"some.{ending}", Path(folder) / ending
+            measure(*received, "export", *range(1, 10_001), "--output", file, runs=1)
+            seconds, megabytes = measure(program, "received", "import", file, "--data-dir", other, runs=1)
+            figure = f"{seconds:.1f} s, {megabytes:.0f} MB"
+            report(f"received import, 10,000 in .{ending}", figure, "at most 5 s", seconds <= 5)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Whether `run` grows over 10,000 exchanges. The limit on shakes a minute makes this last a quarter of an hour."""
 
 import json
+import math
 import os
 import tempfile
 import time
@@ -9,10 +10,11 @@ from runpy import run_path
 
 from bench import ROOT, Device, isolate, report
 
-CLIENT = run_path(str(ROOT / "Tests/PythonPeer/peer.py"))
+CLIENT = run_path(str(ROOT / "Tests/Support/PythonPeer/peer.py"))
 # Just under the limits of 64 partners a shake and 12 shakes a minute.
 PARTNERS, PERIOD = 63, 5.2
 EXCHANGES = 10_000
+PRESS = 2
 # By then the program has filled what it remembers of the last minute.
 WARM_SHAKES = 20
 
@@ -29,11 +31,12 @@ def main() -> None:
             ]
             for peer in peers:
                 peer.greet()
-            began = time.monotonic()
+            began, pressed = time.monotonic(), -math.inf
             for index, peer in enumerate(peers):
                 # The shake goes on for as long as the partners take.
-                if index % 9 == 0:
-                    device.command("shake", "--seconds", "2")
+                if time.monotonic() - pressed > PRESS / 2:
+                    pressed = time.monotonic()
+                    device.command("shake", "--seconds", str(PRESS))
                 peer.next_shaking_hint()
                 peer.exchange(profile | {"userID": f"{len(readings)}-{index}"})
                 peer.leave()

@@ -40,13 +40,13 @@ def main() -> None:
     noise = random.Random(1).gauss
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sources = (ROOT / "Tests/Rigs/FakeSensor").glob("*.c")
+        sources = (ROOT / "Tests/Support/Rigs/FakeSensor").glob("*.c")
         subprocess.run(["cc", "-O", "-pthread", "-o", folder / "fake-sensor", *sources], check=True)
         # The pause, acceleration at 8,192 for one g, rotation, and the pad's clock.
         rows = ([4000, *(round(noise(mean, 25)) for mean in [0, 8192, 0]), 0, 0, 0, n * 4000] for n in range(50_000))
         (folder / "still").write_text("".join(" ".join(map(str, row)) + "\n" for row in rows))
         (folder / "script").write_text(SCRIPT)
-        command = [str(ROOT / "Tests/Rigs/vm.sh"), "--out", f"{folder}/out", "--timeout", "900"]
+        command = [str(ROOT / "Tests/Support/Rigs/vm.sh"), "--out", f"{folder}/out", "--timeout", "900"]
         command += ["--module", "evdev", "--module", "uhid", "--module", "hid-playstation"]
         command += ["--program", str(program), "--program", f"{folder}/fake-sensor"]
         command += [

@@ -11,7 +11,7 @@ os.environ["PATH"] += f":/usr/sbin:/sbin:{DAEMONS}/sbin:{DAEMONS}/bin"
 
 
 # These keep the processors busy and don't care how long they take, so `make test` runs them apart, at low priority.
-HEAVY = ["detection", "installing", "network_wifi", "sensors_evdev", "sensors_iio"]
+HEAVY = ["badge", "bluetooth", "detection", "installing", "network_wifi", "sensors_evdev", "sensors_iio"]
 
 
 def pytest_itemcollected(item):
@@ -25,6 +25,7 @@ def private_surroundings(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for variable in ["XDG_DATA_HOME", "XDG_CONFIG_HOME"]:
         monkeypatch.setenv(variable, str(home / variable.lower()))
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", f"unix:path={home}/no-desktop")
     yield
     while Process.started:
         process = Process.started.pop()

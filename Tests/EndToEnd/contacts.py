@@ -25,5 +25,7 @@ def add_contacts(device, profiles, start=1_769_851_800, step=86_400):
             text = json.dumps(profile | {"userImage": None}, ensure_ascii=False)
             values = (f"{index + 1:064x}", profile.get("userID") or "", time, time, name, text.lower(), text)
             row = store.execute("INSERT INTO contacts VALUES (NULL, ?, ?, ?, ?, 1, ?, ?, ?)", values).lastrowid
+            meeting = (values[0], row, time)
+            store.execute("INSERT INTO meetings (device, exchange, contact, at) VALUES (?, 'test', ?, ?)", meeting)
             if profile.get("userImage"):
                 store.execute("INSERT INTO pictures VALUES (?, ?)", (row, base64.b64decode(profile["userImage"])))

@@ -1,4 +1,4 @@
-"""Devices as the kernel's drivers describe them, and motion in their own units, for Tests/Rigs/FakeSensor."""
+"""Devices as the kernel's drivers describe them, and motion in their own units, for Tests/Support/Rigs/FakeSensor."""
 
 import bisect
 import gzip
@@ -17,7 +17,7 @@ REST = [0.0, 0.0, 1.0, 0.0, 0.0, 0.0]
 
 def build_player(folder: Path) -> Path:
     need("cc")
-    sources = sorted((ROOT / "Tests/Rigs/FakeSensor").glob("*.c"))
+    sources = sorted((ROOT / "Tests/Support/Rigs/FakeSensor").glob("*.c"))
     subprocess.run(["cc", "-O", "-Wall", "-Wextra", "-pthread", "-o", folder / "fake-sensor", *sources], check=True)
     return folder / "fake-sensor"
 
@@ -68,6 +68,7 @@ class Fake:
     frames_in_packet: int = 1
     extras: tuple[str, ...] = ()
     kind: str = "uinput"
+    faces_y: bool = False  # The gyroscope's axis out of the face, which for the motion here is z.
 
     @property
     def command(self) -> str:
@@ -89,7 +90,9 @@ class Fake:
             counts = [max(-self.limit, min(self.limit, g * self.counts_per_g)) for g in values[: len(self.axes)]]
             if self.counts_per_degree:
                 most = 2048 * self.counts_per_degree if self.kind == "uinput" else 32767
-                counts += [max(-most, min(most, math.degrees(rate) * self.counts_per_degree)) for rate in values[3:]]
+                x, y, z = values[3:]
+                rates = [x, z, -y] if self.faces_y else [x, y, z]
+                counts += [max(-most, min(most, math.degrees(rate) * self.counts_per_degree)) for rate in rates]
             counts += [2**32 - 4_000_000 + index * step] * self.has_clock
             pause = step * self.frames_in_packet * (index % self.frames_in_packet == 0)
             lines.append(" ".join(str(round(number)) for number in [pause, *counts]) + "\n")
@@ -124,7 +127,7 @@ DECOYS = {
     "tablet": Fake("Wacom Intuos Pad", 400, 900, 50, identity="3:56a:bc", states_scale=True),
     "keyboard": Fake("Keyboard", 1, 1, 1, axes=(), extras=tuple(f"key={code}" for code in range(1, 58))),
 }
-DUALSENSE = Fake(SONY, 8192, 32767, 250, counts_per_degree=16, has_clock=True, kind="dualsense")
+DUALSENSE = Fake(SONY, 8192, 32767, 250, counts_per_degree=16, has_clock=True, kind="dualsense", faces_y=True)
 SENSOR_HUB = Fake("accel_3d", 1000, 8000, 100, counts_per_degree=10, kind="sensor-hub")
 MPU6050 = Fake("mpu6050", 16384, 32767, 100, counts_per_degree=16.4, kind="mpu6050")
 LSM9DS1 = Fake("lsm9ds1-imu_accel", 16393, 32767, 100, counts_per_degree=114.3, kind="lsm9ds1")

@@ -12,7 +12,7 @@ from harness import PATIENCE, ROOT, Process
 IS_ROOT = os.geteuid() == 0
 NEW_USER = [] if IS_ROOT else ["--user", "--map-root-user"]
 SAME_USER = [] if IS_ROOT else ["--user", "--preserve-credentials"]
-RIGS = ROOT / "Tests/Rigs"
+RIGS = ROOT / "Tests/Support/Rigs"
 # The daemons must not outlive a test run that is killed.
 WITH_PARENT = ["setpriv", "--pdeathsig", "KILL"]
 

@@ -16,7 +16,7 @@ def program(name):
 
 
 class Driver(Process):
-    """One `PeerSession`; see Tests/NearbyDriver for the setup, the commands and the events."""
+    """One `PeerSession`; see Tests/Support/NearbyDriver for the setup, the commands and the events."""
 
     def __init__(self, host, name, **setup):
         super().__init__([*host.prefix, program("NearbyDriver"), json.dumps({"name": name} | setup, default=str)], name)

@@ -17,7 +17,9 @@ exec >>/out/log 2>&1
 scene() { echo "SCENE $1"; }
 start_run() { shakematch run --json --no-discovery "$@" & run=$!; sleep 2; }
 stop() { kill "$1"; wait "$1"; echo "STATUS $?"; }
-wakings() { cat /proc/"$1"/task/*/status | awk '/^Name/ { loop = /event-loop/ } /^vol/ && loop { print "WOKE", $2 }'; }
+# A thread that the loop starts inherits its name for a while, but has a higher id.
+loop_of() { grep -l event-loop /proc/"$1"/task/*/comm | cut -d/ -f5 | sort -n | head -n 1; }
+wakings() { awk '/^vol/ { print "WOKE", $2 }' /proc/"$1"/task/"$(loop_of "$1")"/status; }
 plug() { rm -f /tmp/in; mkfifo /tmp/in; fake-sensor "$1" </tmp/in & exec 3>/tmp/in; sleep 1; }
 feed() { cat "$@" >&3 & sleep "$(awk '{ sum += $1 } END { print sum / 1e6 }' "$@")"; }
 unplug() { exec 3>&-; sleep 3; }

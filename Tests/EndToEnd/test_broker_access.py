@@ -96,6 +96,17 @@ def test_doctor_tells_an_unreachable_broker(broker, aiko):
     assert "no answer" in finding(aiko, "--broker", "mqtt://10.77.0.98")
 
 
+def test_the_cause_is_told_by_a_library_that_overwrites_errno(broker, aiko, tmp_path, monkeypatch):
+    need("gcc")
+    # Stands in for libmosquitto 2.1, which fails with MOSQ_ERR_ERRNO and "bad file descriptor".
+    source = "#include <errno.h>\nint mosquitto_connect_bind_v5(void) { errno = EBADF; return 14; }"
+    subprocess.run(
+        ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "new.so"], input=source, text=True, check=True
+    )
+    monkeypatch.setenv("LD_PRELOAD", str(tmp_path / "new.so"))
+    assert finding(aiko, *broker.options).endswith("connection refused.")
+
+
 def test_doctor_and_run_tell_a_refused_login(broker, aiko):
     broker.start()
     assert "unencrypted" in finding(aiko, *broker.options)
@@ -129,7 +140,7 @@ def test_doctor_tells_access_rules_that_let_nothing_through(broker, aiko):
     ("host", "days", "is_trusted", "reason"),
     [
         (NAME, 30, False, "self-signed certificate"),
-        (NAME, -1, True, "certificate has expired"),
+        (NAME, 0, True, "certificate has expired"),
         ("alias.test", 30, True, "hostname mismatch"),
         ("10.77.0.1", 30, True, "IP address mismatch"),
     ],

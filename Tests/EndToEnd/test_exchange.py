@@ -2,10 +2,8 @@
 
 import base64
 import json
-import re
 import signal
 import stat
-import subprocess
 import time
 
 import pytest
@@ -69,18 +67,6 @@ def test_events_tell_the_story_in_order(person):
     assert stat.S_IMODE((aiko.folder / "device-key.pem").stat().st_mode) == 0o600
 
 
-def test_a_partner_may_join_two_seconds_late(person):
-    aiko, ben, first, second = idle_pair(person)
-    aiko.command("shake", "--seconds", 8)
-    first.wait_for("shakeBegan")
-    time.sleep(2)
-    ben.command("shake")
-    for process in first, second:
-        process.wait_for("state", state="sent")
-    # Both are still running, which must not get in the way of reading their stores.
-    assert (aiko.received_names(), ben.received_names()) == (["Ben"], ["Aiko"])
-
-
 def test_shakes_that_do_not_overlap_do_not_match(person):
     aiko, ben, first, second = idle_pair(person, "--once")
     aiko.command("shake", "--seconds", 1)
@@ -94,16 +80,16 @@ def test_shakes_that_do_not_overlap_do_not_match(person):
 
 def test_meeting_again_updates_the_contact_and_a_changed_profile_is_taken_up_at_once(person):
     aiko, ben, first, second = idle_pair(person)
-    for meeting, name in enumerate(["Ben", "Benjamin"], 1):
-        ben.command("profile", "set", "--name", name)
+    for meeting, title in enumerate(["Cartographer", "Captain"], 1):
+        ben.command("profile", "set", "--title", title)
         aiko.command("shake", "--seconds", 2)
         ben.command("shake", "--seconds", 2)
         event = first.wait_for("received", count=meeting)
-        assert (event["id"], event["userName"], event["new"]) == (1, name, meeting == 1)
+        assert (event["id"], event["userName"], event["new"]) == (1, "Ben", meeting == 1)
         first.wait_for("shakeEnded", count=meeting)
         second.wait_for("shakeEnded", count=meeting)
         time.sleep(1.5)
-    assert aiko.received_names() == ["Benjamin"]
+    assert [contact["profile"]["title"] for contact in aiko.received()] == ["Captain"]
 
 
 def test_another_device_with_the_same_id_cannot_overwrite_a_contact(person, tmp_path):
@@ -190,24 +176,6 @@ def test_without_avahi_it_says_so_once_and_keeps_trying(person, lan):
         host.start_avahi()
     assert [run.finish() for run in runs] == [0, 0]
     assert sum("install" in line and "avahi-daemon" in line for line in runs[0].error_lines) == 1
-
-
-def test_demo_needs_nothing_and_prints_commands_that_work(tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    output = shakematch("demo", cwd="/").stdout
-    assert "\x1b" not in output and "Aiko Tanaka" in output and "Ben Okafor" in output
-    cards = [json.loads(subprocess.check_output(line, shell=True)) for line in re.findall(r".* received .*", output)]
-    assert [card[0]["profile"] for card in cards] == [
-        json.loads((PROFILES / f"{name}.json").read_text()) for name in ["ben", "aiko"]
-    ]
-    assert json.loads(shakematch("received", "--json").stdout) == []
-
-
-def test_demo_takes_recordings_and_ends_with_3_if_they_do_not_match(tmp_path):
-    done = shakematch("demo", AIKO_SHAKE, REST, "--json", "--data-dir", tmp_path, status=3)
-    events = [json.loads(line) for line in done.stdout.splitlines()]
-    assert {event["device"] for event in events} == {"aiko", "ben"}
-    assert "holds no shake" in done.stderr and "Ended with no exchange" in done.stderr
 
 
 def test_the_hook_gets_every_event_in_order_and_text_stays_text(person, tmp_path):

@@ -153,41 +153,51 @@ def test_a_long_outage_in_the_middle_of_a_profile(person, cabled, picture, outag
         assert ben.received()[0]["profile"] == aiko.profile() and aiko.received_names() == ["Ben"]
     else:
         first.wait_for("unconfirmed", timeout=60)
-        second.wait_until(lambda: second.seen("notReceived") or second.seen("noMatch", reason="unreachable"), "an end")
-        assert ben.received() == [] and not first.seen("state", state="sent")
+        second.wait_for("incomplete")
+        assert [contact["profile"] for contact in ben.received()] == [aiko.profile() | {"userImage": None}]
+        assert not first.seen("state", state="sent")
     assert cable.cuts is None
+
+
+def whole_or_text(profile):
+    """What may be left of one card after a kill. When a picture is slow, the text is stored ahead of it."""
+    return [], [profile], [profile | {"userImage": None}]
 
 
 def test_kill_9_at_any_moment(person, lan, picture):
     (host,) = lan(1, avahi=False, wired=False).hosts
     victim = person("Victim", host, picture)
     chance = random.Random(1)
-    hosts, kills, span, shaken_at = [], [], None, 0
+    hosts, kills, span, shaken_at = [], [], 0.03, 0
 
     while len(kills) <= 200:
         # One shake serves many victims, but only for so long.
         if not hosts or time.monotonic() - shaken_at > 10 or len(kills) % 50 == 49:
             survivor = person(f"Host{len(hosts)}", host, picture)
-            hosts.append((survivor, survivor.start(*GROUP, *LOOPBACK)))
+            # Earlier survivors still call their victims' ports, which a later device may be given.
+            room = ("--room", survivor.name)
+            hosts.append((survivor, survivor.start(*GROUP, *LOOPBACK, *room)))
             hosts[-1][1].wait_for("ready")
             survivor.command("shake", "--seconds", 19)
             shaken_at, profile = time.monotonic(), survivor.profile()
         other = hosts[-1][1]
-        run = victim.start(*GROUP, *LOOPBACK, "--peer", other.address)
+        run = victim.start(*GROUP, *LOOPBACK, *room, "--peer", other.address)
         run.wait_for("peerFound")
         peer = other.wait_for("peerFound", count=1 + sum(kill[0] is other for kill in kills))["peer"]
         shaking = host.start(PROGRAM, "shake", "--data-dir", victim.folder)
         began = run.wait_for("shakeBegan")["time"]
-        if span is None:
-            span = max(run.wait_for("state", state="sent")["time"], run.wait_for("received")["time"]) - began
-        time.sleep(max(0, began + chance.uniform(0, 1.3 * span) - time.time()))
+        time.sleep(max(0, began + chance.uniform(0, span) - time.time()))
         run.stop(signal.SIGKILL)
         shaking.finish()
 
         contacts = victim.received()
-        assert [contact["profile"] for contact in contacts] in ([], [profile])
-        assert contacts or not run.seen("received")
-        kills.append((other, peer, run, bool(contacts)))
+        cards = [contact["profile"] for contact in contacts]
+        has_card = cards == [profile]
+        assert cards in whole_or_text(profile)
+        assert has_card or not run.seen("received")
+        kills.append((other, peer, run, has_card))
+        # The span follows the machine's speed, so that about one kill in three comes after the commit.
+        span *= 0.9 if has_card else 1.05
         for contact in contacts:
             victim.command("received", "delete", contact["id"])
 
@@ -202,10 +212,11 @@ def test_kill_9_at_any_moment(person, lan, picture):
         assert other.seen("received", peer=peer) or not run.seen("state", state="sent")
     for device in [victim, *(survivor for survivor, _ in hosts)]:
         assert_whole(device)
-    assert all([contact["profile"] for contact in s.received()] in ([], [victim.profile()]) for s, _ in hosts)
+    for survivor, _ in hosts:
+        assert [contact["profile"] for contact in survivor.received()] in whole_or_text(victim.profile())
     stored = sum(has_card for *_, has_card in kills)
     unconfirmed = sum(len(run.seen("unconfirmed")) for _, run in hosts)
-    print(f"{len(kills)} kills within {1.3 * span:.3f} s: {stored} had stored, {unconfirmed} left unconfirmed")
+    print(f"{len(kills)} kills within {span:.3f} s: {stored} had stored, {unconfirmed} left unconfirmed")
     assert 0 < stored < len(kills), "the kills must fall on both sides of the commit"
 
 

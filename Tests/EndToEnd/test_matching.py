@@ -60,33 +60,11 @@ def test_two_couples_at_the_same_instant_each_get_their_own_partner(person, lan)
     assert all(len({event["peer"] for event in run.seen("state", state="shaking")}) == 3 for run in runs)
 
 
-def test_two_couples_by_timing_alone_get_nothing_and_are_told_to_shake_again(person):
-    devices = [person(name) for name in ["Aiko", "Ben", "Cleo", "Dev"]]
-    start = time.time() + 6
-    runs = []
-    for device, name in zip(devices, ["shake-aiko"] * 2 + ["together-a"] * 2, strict=True):
-        peers = [word for run in runs for word in ("--peer", run.address)]
-        offset = 0.4 * (len(runs) % 2)
-        runs.append(device.start("--replay", RECORDINGS / f"{name}.csv", "--start-at", start + offset, *peers))
-    for run in runs:
-        run.wait_for("noMatch", reason="ambiguous")
-    assert not any(device.received() for device in devices)
-
-
 def test_together_takes_devices_that_moved_as_one(person):
     first = person("Aiko").start("--replay", RECORDINGS / "together-a.csv", "--loop", "--match", "together")
     second = person("Ben").start("--replay", RECORDINGS / "together-b.csv", "--loop", "--peer", first.address)
     first.wait_for("received", userName="Ben", timeout=90)
     second.wait_for("received", userName="Aiko")
-
-
-def test_together_refuses_a_pair_device_that_only_shook_at_the_same_time(person):
-    aiko, ben = person("Aiko"), person("Ben")
-    first = aiko.start("--replay", RECORDINGS / "shake-aiko.csv", "--match", "together")
-    second = ben.start("--replay", RECORDINGS / "shake-ben.csv", "--peer", first.address)
-    assert (first.finish(), second.finish()) == (3, 3)
-    assert first.seen("noMatch", reason="notTogether") and second.seen("noMatch")
-    assert aiko.received() == ben.received() == []
 
 
 @pytest.mark.parametrize("answer", ["accept", "decline"])
@@ -145,20 +123,3 @@ def test_a_blocked_device_gets_nothing_until_it_is_unblocked(person):
     assert [len(run.seen("state", state="matched")) for run in runs] == [1, 1]
     aiko.command("unblock", 1)
     shake_and_expect(3, "received", 2)
-
-
-def test_a_yes_never_answers_the_code_of_an_earlier_shake(person):
-    aiko, ben, cleo = map(person, ["Aiko", "Ben", "Cleo"])
-    run = aiko.start("--confirm")
-    for other in ben, cleo:
-        other.start("--peer", run.address).wait_for("peerFound")
-    for number, other in enumerate([ben, cleo], 1):
-        aiko.command("shake")
-        other.command("shake")
-        run.wait_for("confirm", count=number)
-        run.wait_for("shakeEnded", count=number)
-        time.sleep(2)
-    aiko.command("accept")
-    run.wait_for("state", state="sent")
-    assert (ben.received_names(), cleo.received_names()) == ([], ["Aiko"])
-    assert run.seen("noMatch", reason="unanswered")

@@ -137,7 +137,7 @@ def test_the_manuals_smaller_examples_compile(tmp_path):
     need("swiftc")
     modules = program("NearbyDriver").resolve().parent / "Modules"
     (tmp_path / "examples.swift").write_text("".join(code_blocks("Docs/nearbypeers.md", "swift")[2:]))
-    includes = [f"-I{folder}" for folder in [modules, *ROOT.glob("Sources/CShake*")]]
+    includes = [f"-I{folder}" for folder in [modules, *ROOT.glob("Sources/System/C/*")]]
     command = ["swiftc", "-typecheck", "-swift-version", "6", "-warnings-as-errors", *includes]
     subprocess.run([*command, tmp_path / "examples.swift"], check=True)
 

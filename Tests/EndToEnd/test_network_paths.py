@@ -137,6 +137,16 @@ def test_interfaces_can_be_allowed_or_denied(lan, person, flags):
     assert len(peers(chen)) == present(outsider) == 1
 
 
+def test_more_allowed_interfaces_than_avahi_takes_in_one_group(lan, person):
+    network = lan(2)
+    for host in network.hosts:
+        host.shell("for n in $(seq 20); do ip link add idle$n type veth peer name other$n; done")
+    add_second_network(network, network.hosts)
+    couple = Couple(person, network.hosts, [("--deny-interface", "eth0")] * 2)
+    couple.exchange()
+    assert not any("Cannot advertise" in run.text for run in couple.runs)
+
+
 def test_an_allowed_interface_that_comes_later_is_used(lan, person):
     network = lan(2)
     couple = Couple(person, network.hosts, [("--interface", "eth1")] * 2)

@@ -51,7 +51,7 @@ def test_two_devices_in_a_park(tmp_path):
         tmp_path,
         modules=["mac80211_hwsim:radios=2"],
         programs=[f"{PROGRAM}:shakematch", *map(shutil.which, PROGRAMS)],
-        files=[tmp_path / "device.sh", ROOT / "Tests/Rigs/bus.conf", *RECORDINGS.glob("shake-*.csv")],
+        files=[tmp_path / "device.sh", ROOT / "Tests/Support/Rigs/bus.conf", *RECORDINGS.glob("shake-*.csv")],
     )
     for own, other in [("aiko", "ben"), ("ben", "aiko")]:
         assert [contact["profile"]["userName"] for contact in json.loads((out / f"{own}.json").read_text())] == [other]

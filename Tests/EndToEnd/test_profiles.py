@@ -52,6 +52,29 @@ def test_set_changes_only_what_is_named(device):
     assert device.profile() == first
 
 
+def test_parts_labels_and_slips(device):
+    name = ["--name", "森田 花", "--family-name", "森田", "--given-name", "花"]
+    done = device.command("profile", "set", *name, "--phone", "cell:+81 90 0000", "--email", "hana@example")
+    assert "can't be an e-mail address" in done.stderr
+    assert {"N:森田;花;;;", "TEL;TYPE=CELL:+81 90 0000"} < set(device.command("profile", "--vcard").stdout.splitlines())
+    assert "needs a name" in device.command("profile", "set", "--clear", "name", status=2).stderr
+    device.command("profile", "set", "--name", "Ben")
+    assert "nameParts" not in device.profile()
+
+
+def test_a_new_card_starts_empty(device):
+    device.command("profile", "import", PROFILES / "aiko.json")
+    first = device.profile()
+    device.command("profile", "new", "work")
+    device.command("profile", "show", status=2)
+    device.command("profile", "set", "--name", "Dr. Tanaka")
+    assert (
+        device.profile().keys() == {"userName", "userID", "userImage"} and device.profile()["userID"] != first["userID"]
+    )
+    assert "* work" in device.command("profile", "list").stdout
+    assert json.loads(device.command("profile", "use", "main", "--json").stdout) == first
+
+
 @pytest.mark.parametrize(
     "arguments, words",
     [

@@ -26,7 +26,7 @@ def test_it_finds_the_program_through_zeroconf_and_exchanges(person, lan, confir
     network.hosts[0].start_avahi()
     aiko = person("Aiko", network.hosts[0], ["--image", PROFILES / "aiko.png"])
     run = aiko.start(*["--confirm"] * confirm)
-    python = network.hosts[1].start(sys.executable, ROOT / "Tests/PythonPeer/peer.py", PROFILES / "ben.json")
+    python = network.hosts[1].start(sys.executable, ROOT / "Tests/Support/PythonPeer/peer.py", PROFILES / "ben.json")
     run.wait_for("peerFound")
     aiko.command("shake", "--seconds", 10)
     if confirm:

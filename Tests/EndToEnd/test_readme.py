@@ -1,11 +1,11 @@
-"""The README's commands run as they are typed there, and the manual's links lead somewhere."""
+"""The first commands of the README and the guide run as they are typed there, and the manual's links lead somewhere."""
 
 import re
 
 import pytest
 from harness import PROGRAM, ROOT, code_blocks, need, unavailable
 
-REAL_DEVICE, FIRST_TERMINAL, SECOND_TERMINAL, DETECT, RECEIVED = code_blocks("README.md", "sh")
+REAL_DEVICE, FIRST_TERMINAL, SECOND_TERMINAL, DETECT, RECEIVED, DEMOS = code_blocks("Docs/Guides/two-devices.md", "sh")
 
 
 @pytest.fixture
@@ -50,6 +50,12 @@ def test_two_real_devices(lan, type_in):
         terminal.wait_for_text("aiko@example.org")
 
 
+def test_the_demo_with_options(lan, type_in):
+    (host,) = lan(1, avahi=False, wired=False).hosts
+    demo = type_in(host, DEMOS.strip().split("\n")[-1])
+    assert demo.finish() == 0 and demo.text.count("A new contact") == 2
+
+
 def test_make_demo(lan, tmp_path):
     if PROGRAM != (ROOT / ".build/release/shakematch").resolve():
         unavailable("needs the release build, which `make test` uses")
@@ -59,7 +65,7 @@ def test_make_demo(lan, tmp_path):
 
 
 def test_links_lead_somewhere_and_every_page_is_linked():
-    pages = [ROOT / "README.md", *ROOT.glob("Docs/*.md")]
+    pages = [ROOT / "README.md", *ROOT.glob("Docs/**/*.md")]
     linked = set()
     for page in pages:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

@@ -9,12 +9,13 @@ import os
 import sqlite3
 import subprocess
 import unicodedata
+from pathlib import Path
 
 import jsonschema
 import pytest
 import vobject
 from contacts import HOSTILE, add_contacts
-from harness import PROFILES, PROGRAM, ROOT, Device, need, unavailable
+from harness import PROFILES, PROGRAM, ROOT, Device, code_blocks, need, shared, unavailable
 
 AIKO, BEN = (json.loads((PROFILES / f"{name}.json").read_text()) for name in ["aiko", "ben"])
 AWKWARD = {
@@ -27,6 +28,7 @@ AWKWARD = {
 }
 NAMELESS = {"userName": None, "userID": None, "userImage": None}
 EVERYONE = [AIKO, BEN, AWKWARD, HOSTILE, NAMELESS]
+FORMATS = ["json", "vcard", "csv", "outlook"]
 
 
 @pytest.fixture
@@ -63,23 +65,40 @@ def test_json_is_whole_and_follows_its_schema(me):
     jsonschema.validate(contacts, schema)
     assert contacts == me.received() and [contact["profile"] for contact in contacts] == EVERYONE
     assert contacts[0]["receivedAt"] == "2026-01-31T09:30:00Z"
-    assert set(contacts[0]) == set(schema["$defs"]["contact"]["properties"])
-    assert set(AIKO) == set(schema["$defs"]["profile"]["properties"])
     bare = json.loads(export(me, "--no-images"))
     jsonschema.validate(bare, schema)
     assert [contact["profile"] for contact in bare] == [profile | {"userImage": None} for profile in EVERYONE]
 
 
+def test_the_schema_names_every_key(person):
+    schema = json.loads((ROOT / "Docs/contacts.schema.json").read_text())
+    me = person("Me")
+    card = AIKO | {"nameParts": {"family": "Tanaka"}, "labels": {AIKO["emails"][0]: "work"}}
+    for title in ["Engineer", "Lead"]:
+        me.command("received", "import", "-", input=json.dumps(card | {"title": title}))
+    for words in ["note 1 Owes me tea", "tag 1 maps", "event Expo 1"]:
+        me.command("received", *words.split())
+    contact = json.loads(me.command("received", "show", "1", "--json").stdout)
+    jsonschema.validate([contact], schema)
+    assert set(contact) == set(schema["$defs"]["contact"]["properties"])
+    assert set(contact["profile"]) == set(schema["$defs"]["profile"]["properties"])
+    shown = me.command("received", "show", "1").stdout
+    assert all(words in shown for words in ["Owes me tea", "maps", "Expo", "title: Engineer → Lead", "(work)"])
+
+
 def test_vobject_reads_the_vcards_whole(me):
-    cards = list(vobject.readComponents(export(me, "--format", "vcard"), validate=True))
+    text = export(me, "--format", "vcard")
+    cards = list(vobject.readComponents(text, validate=True))
     assert len(cards) == len(EVERYONE) == len({card.uid.value for card in cards})
     for card, profile in zip(cards[:3], [AIKO, BEN, AWKWARD], strict=True):
         values = {name: [line.value for line in lines] for name, lines in card.contents.items()}
         assert values["fn"] == [profile["userName"]] and values["x-shakematch-id"] == [profile["userID"]]
         assert values["org"] == [[profile["organisation"]]] and values["note"] == [profile["note"]]
         assert values.get("title", [None]) == [profile.get("title")]
-        for name, key in [("email", "emails"), ("tel", "phones"), ("url", "links")]:
+        for name, key in [("email", "emails"), ("tel", "phones")]:
             assert values.get(name) == profile.get(key)
+        # vobject takes a URI for text, and cuts it at a comma.
+        assert all(f"\r\nURL:{link}\r\n" in text for link in profile["links"])
     assert cards[0].photo.value == base64.b64decode(AIKO["userImage"])
     assert "photo" not in cards[3].contents and "FN:Forged" in cards[3].email.value
 
@@ -97,7 +116,7 @@ def test_csv_has_a_row_each_and_no_formula(me):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["list", "show 4", "show 4 --json", "export", "export --format csv", "export --format vcard", "delete 4"],
+    ["list", "show 4", "show 4 --json", "delete 4"] + [f"export --format {form}" for form in FORMATS],
 )
 def test_a_peers_text_cannot_steer_the_terminal(me, arguments):
     text = me.command("received", *arguments.split()).stdout
@@ -149,6 +168,60 @@ def test_export_to_a_file(me, tmp_path):
     assert vobject.readOne((tmp_path / "ben.vcf").read_text()).fn.value == "Ben Okafor"
     assert "no such file" in me.command("received", "export", "--output", tmp_path / "no/such.csv", status=2).stderr
     assert "no space" in me.command("received", "export", "--output", "/dev/full", status=1).stderr
+
+
+def test_a_workbook_is_refused(me, tmp_path):
+    assert "x.csv" in me.command("received", "export", "--output", tmp_path / "x.XLSX", status=2).stderr
+    assert not list(tmp_path.glob("x.*"))
+
+
+def test_khard_reads_the_folder_and_vdirsyncer_copies_it(me, tmp_path):
+    need("khard", "vdirsyncer")
+    cards, copies = tmp_path / "cards", tmp_path / "copies"
+    copies.mkdir()
+    (tmp_path / "khard.conf").write_text(f"[addressbooks]\n[[met]]\npath = {cards}\n")
+    (tmp_path / "sync.conf").write_text(
+        f'[general]\nstatus_path = "{tmp_path}/status"\n[pair met]\na = "a"\nb = "b"\ncollections = null\n'
+        f'[storage a]\ntype = "filesystem"\npath = "{cards}"\nfileext = ".vcf"\n'
+        f'[storage b]\ntype = "filesystem"\npath = "{copies}"\nfileext = ".vcf"\n'
+    )
+    me.command("received", "export", "--format", "vdir", "--output", cards)
+    me.command("received", "note", "1", "Owes me tea")
+    me.command("received", "delete", "2")
+    summary = json.loads(me.command("received", "export", "--output", cards, "--json").stdout)
+    assert summary == {"written": 1, "unchanged": 3, "removed": 1, "edited": []}
+
+    khard = ["khard", "-c", tmp_path / "khard.conf"]
+    assert len(subprocess.check_output([*khard, "list", "--parsable"], text=True).splitlines()) == 4
+    shown = subprocess.check_output([*khard, "show", "Aiko"], text=True)
+    assert AIKO["emails"][0] in shown and "Owes me tea" in shown
+    for step in ["discover", "sync"]:
+        subprocess.run(["vdirsyncer", "-c", tmp_path / "sync.conf", step], check=True)
+    assert sorted(map(Path.read_bytes, copies.iterdir())) == sorted(map(Path.read_bytes, cards.iterdir()))
+
+
+def test_an_import_says_what_it_left_out(person):
+    me = person("Me")
+    path = shared("files/vcard/3.0-iphone-photo.vcf")
+    done = me.command("received", "import", path)
+    assert "1 added" in done.stdout and "postal address (1 card)" in done.stderr
+    before = me.received()
+    assert before[0]["profile"]["nameParts"]["family"] == "Doe" and before[0]["profile"]["userImage"]
+    assert "1 unchanged" in me.command("received", "import", path).stdout
+    me.command("received", "import", "-", input="BEGIN:VCARD\nFN:A\nEND:VCARD\nBEGIN:VCARD\n", status=2)
+    assert me.received() == before
+
+
+def test_the_guide_runs_as_it_is_typed(person, tmp_path):
+    me = person("Me")
+    add_contacts(me, [BEN, AWKWARD])
+    script = f'shakematch() {{ "{PROGRAM}" "$@" --data-dir "{me.folder}"; }}\n'
+    script += "".join(code_blocks("Docs/Guides/contacts.md", "sh"))
+    subprocess.run(["bash", "-e", "-c", script], cwd=tmp_path, check=True)
+    (contact,) = me.received()
+    assert contact["tags"] == ["follow-up"] and contact["timesMet"] == 2
+    assert me.profile()["nameParts"] == {"family": "Tanaka", "given": "Aiko"}
+    assert len(list(tmp_path.glob("cards/*.vcf"))) == 1 and "Last Name" in (tmp_path / "outlook.csv").read_text()
 
 
 def test_delete_takes_all_or_none(me):

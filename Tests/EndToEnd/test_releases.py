@@ -29,6 +29,9 @@ def test_its_store_and_key_open_whole(release, tmp_path):
     assert includes(aiko.received(), expected["received"])
     assert includes(aiko.profile(), expected["profile"])
     assert json.loads(aiko.command("block", "--json").stdout) == expected["blocked"]
+    # The first release had neither.
+    for key, words in [("shown", "received show 1"), ("cards", "profile list")]:
+        assert includes(json.loads(aiko.command(*words.split(), "--json").stdout), expected.get(key, {}))
 
     peer = Peer(parse_address(aiko.start().address), Identity())
     peer.greet()
@@ -37,6 +40,16 @@ def test_its_store_and_key_open_whole(release, tmp_path):
     assert includes(peer.exchange({"userName": "Cleo"}), expected["profile"])
     assert fingerprint(ssl.DER_cert_to_PEM_cert(peer.link.getpeercert(binary_form=True))) == expected["fingerprint"]
     assert aiko.received_names() == ["Ben Okafor", "Cleo"]
+
+
+def test_its_backup_is_restored(release, tmp_path):
+    # Before there were backups, people copied the store.
+    backup = next(release.glob("*.backup"), release / "data/contacts.sqlite")
+    aiko = Device(tmp_path / "data", "Aiko")
+    aiko.command("restore", backup)
+    assert includes(aiko.received(), json.loads((release / "expected.json").read_text())["received"])
+    if backup.suffix == ".backup":
+        assert (aiko.folder / "device-key.pem").read_text() == (release / "data/device-key.pem").read_text()
 
 
 def test_its_side_of_an_exchange_still_works(release, person):

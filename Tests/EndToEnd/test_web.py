@@ -159,7 +159,7 @@ def test_a_port_in_use_is_explained(person):
 
 def test_the_demo_shows_both_devices_and_plays_again(page, tmp_path):
     demo = Process([PROGRAM, "demo", "--web", "--json", "--data-dir", tmp_path])
-    page.open(demo, height=1030)
+    page.open(demo, height=720)
     page.wait_for(".arrival .name", "Ben Okafor", "Aiko Tanaka")
     page.wait_for(".headline", "Exchanged!", "Exchanged!")
     eventually(lambda: page.each(".arrival img", "node.naturalWidth") == [256, 256])
@@ -168,6 +168,9 @@ def test_the_demo_shows_both_devices_and_plays_again(page, tmp_path):
     colours = "new Set(new Uint32Array(node.getContext('2d').getImageData(0, 0, node.width, node.height).data.buffer))"
     assert min(page.each("canvas", colours + ".size")) > 300
     page.save("demo")
+    for width, height in [(1920, 1080), (800, 480), (1280, 720)]:
+        page.look(width, height, "light")
+        eventually(lambda: all(page.each(".arrival .card", "node.getBoundingClientRect().bottom <= innerHeight")))
     light = page.each("body", "getComputedStyle(node).backgroundColor")
     page.look(390, 844, "dark")
     eventually(lambda: page.each("body", "getComputedStyle(node).backgroundColor") != light)
@@ -225,7 +228,8 @@ def test_contacts_and_the_editor(page, person, tmp_path):
     png = (PROFILES / "ben.png").read_bytes()
     garbled = {"userName": "Gus Garbled", "userImage": base64.b64encode(png[:29] + b"0000" + png[33:]).decode()}
     add_contacts(me, [{"userName": f"Person {number}"} for number in range(21)] + [HOSTILE, garbled, AIKO, BEN])
-    mine = me.start("--web", *AT_REST)
+    theirs = other.start(*AT_REST)
+    mine = me.start("--web", "--peer", theirs.address, *AT_REST)
     page.open(mine)
     page.wait_for(".total", "25")
     eventually(lambda: page.texts(".list .avatar")[:4] == ["", "", "GG", "C愛"])
@@ -242,13 +246,19 @@ def test_contacts_and_the_editor(page, person, tmp_path):
     page.wait_for("#viewer .name", "Ben Okafor")
     address = page.each("#viewer footer a", "node.pathname")[0]
     assert vobject.readOne(fetch(page_url(mine), address).body.decode()).photo.value == png
+    page.find("[name=tags]").send_keys("maps, tea", Keys.TAB, "Expo")
+    page.find("[name=ownNote]").send_keys("Owes me <b>tea")
+    page.save("viewer")
     page.press(Keys.ESCAPE)
+    eventually(lambda: me.received()[-1].get("ownNote") == "Owes me <b>tea")
+    assert me.received()[-1]["tags"] == ["maps", "tea"] and me.received()[-1]["meetings"][0]["event"] == "Expo"
+    page.find(".event input").send_keys("Dinner", Keys.ENTER)
 
     page.look(390, 844, "light")
     page.find(".edit").send_keys(Keys.ENTER)
     eventually(lambda: page.each("#editor", "node.open") == [True])
     page.press(Keys.END, "i Lin")
-    page.find("[name=emails]").send_keys("mei@example.org\nlin@example.org")
+    page.find("[name=emails]").send_keys("work: mei@example.org\nlin@example")
     page.find("[type=file]").send_keys(__file__)
     eventually(lambda: "not a JPEG or PNG" in page.texts(".error")[0])
     Image.new("RGB", (3000, 2000), "teal").save(tmp_path / "photo.jpg")
@@ -256,11 +266,27 @@ def test_contacts_and_the_editor(page, person, tmp_path):
     eventually(lambda: page.each("#editor img", "node.naturalWidth") == [375])
     page.save("editor")
     page.find(".save").send_keys(Keys.ENTER)
+    eventually(lambda: "can't be an e-mail address" in page.texts(".doubt")[0])
+    page.find("[name=emails]").send_keys(".org")
+    page.find(".save").send_keys(Keys.ENTER)
+    eventually(lambda: page.each("#editor", "node.open") == [False])
+    page.find(".edit").send_keys(Keys.ENTER)
+    eventually(lambda: page.each("#editor", "node.open") == [True])
+    page.find("#editor summary").send_keys(Keys.ENTER, Keys.TAB, "private", Keys.ENTER)
+    page.wait_for("#editor h2", "Your profile: private")
+    page.wait_for(".headline", "Welcome!")
+    page.find("[name=userName]").send_keys("Mei", Keys.ENTER)
+    page.wait_for(".own-name", "Mei")
+    eventually(lambda: page.each("#editor", "node.open") == [False])
+    page.find(".own-cards button").click()
     page.wait_for(".own-name", "Mei Lin")
-    theirs = other.start("--peer", mine.address, *AT_REST)
-    theirs.wait_for("peerFound")
+    page.save("own-cards")
+    page.wait_for(".headline", "Ready to shake")
     for device in [me, other]:
         device.command("shake", "--seconds", "5")
     theirs.wait_for("received")
     assert other.received()[0]["profile"] == me.profile()
     assert me.profile()["emails"] == ["mei@example.org", "lin@example.org"] and me.profile()["userImage"]
+    assert me.profile()["labels"] == {"mei@example.org": "work"}
+    mine.wait_for("received")
+    assert me.received()[-1]["meetings"][0]["event"] == "Dinner" and "Dinner" not in json.dumps(other.received())

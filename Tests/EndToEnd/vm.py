@@ -1,4 +1,4 @@
-"""Runs a script on a real kernel through Tests/Rigs/vm.sh."""
+"""Runs a script on a real kernel through Tests/Support/Rigs/vm.sh."""
 
 import subprocess
 from collections.abc import Iterable
@@ -6,8 +6,16 @@ from pathlib import Path
 
 from harness import unavailable
 
-RIG = Path(__file__).resolve().parents[1] / "Rigs" / "vm.sh"
+RIG = Path(__file__).resolve().parents[1] / "Support/Rigs/vm.sh"
 CANNOT_RUN = 77
+
+
+def install_module(name: str, root: Path) -> None:
+    """Puts one of the VM's kernel modules into a system that it will boot, for that system's own modprobe to load."""
+    result = subprocess.run([RIG, "--install-module", name, root], capture_output=True, text=True)
+    if result.returncode == CANNOT_RUN:
+        unavailable(result.stderr.strip())
+    assert result.returncode == 0, result.stderr
 
 
 def run_in_vm(

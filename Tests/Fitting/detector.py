@@ -2,14 +2,22 @@
 
 import ctypes
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from corpus import Array
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Floats = NDArray[np.float32]
 HERE = Path(__file__).resolve().parent
-SOURCES = HERE.parents[1] / "Sources" / "ShakeMotion"
+SOURCES = HERE.parents[1] / "Sources/Core/Motion"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    nudges: int
+    shakes: Floats  # For each: when it was detected, and when it ended.
 
 
 class Detector:
@@ -21,19 +29,19 @@ class Detector:
         self.library = ctypes.CDLL(str(library))
         self.feature_count: int = self.library.feature_count()
 
-    def features(self, rows: Array) -> Array:
-        """For each moment that the model would judge: its time, then its features."""
-        return self._call("features", rows).reshape(-1, 1 + self.feature_count)
+    def looks(self, rows: Array) -> Floats:
+        """For each look that the network would take: its time, then its features."""
+        return self._call("looks", rows).reshape(-1, 1 + self.feature_count)
 
-    def shakes(self, rows: Array, weights: Array, threshold: float) -> Array:
-        """For each shake: start, detected, end."""
-        model = (ctypes.c_void_p(weights.ctypes.data), ctypes.c_long(weights.size), ctypes.c_double(threshold))
-        return self._call("shakes", rows, *model).reshape(-1, 3)
+    def verdict(self, rows: Array, weights: Floats, threshold: float, attempt_threshold: float) -> Verdict:
+        network = ctypes.c_void_p(weights.ctypes.data), ctypes.c_long(weights.size)
+        numbers = self._call("verdict", rows, *network, ctypes.c_double(threshold), ctypes.c_double(attempt_threshold))
+        return Verdict(int(numbers[0]), numbers[1:].reshape(-1, 2))
 
-    def _call(self, name: str, rows: Array, *more: object) -> Array:
+    def _call(self, name: str, rows: Array, *more: object) -> Floats:
         rows = np.ascontiguousarray(rows)
-        most_frames = int(np.ptp(rows[:, 0]) * 25) + 1
-        output = np.empty(most_frames * (1 + self.feature_count))
+        most_looks = int(np.ptp(rows[:, 0]) * 13) + 2
+        output = np.empty(most_looks * (1 + self.feature_count), np.float32)
         pointers = ctypes.c_void_p(rows.ctypes.data), ctypes.c_long(len(rows)), ctypes.c_void_p(output.ctypes.data)
         count: int = getattr(self.library, name)(*pointers, *more)
         return output[:count].copy()

@@ -1,75 +1,51 @@
-"""What the model learns from: the corpus, varied copies of it, and synthetic motion that it lacks."""
+"""What the network learns from: the corpus, varied copies of it, and synthetic motion that it lacks."""
 
-import csv
-import gzip
 import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
-from detector import Array
+from corpus import Array, Clip, Kind
 
 Chance = np.random.Generator
-FOLDS = 4
-GENTLEST = 0.7  # In g. Weaker motion at the tempo of a shake is a toothbrush.
-RATES = (20, 25, 25, 50, 100)
-# For each person or source of shakes: the fold that leaves it out, and how many varied copies each clip gets.
-SHAKERS = {
-    "phone/p05": (0, 12),
-    "faros": (0, 40),
-    "physilog": (0, 0),  # Labelled a shake, but it holds only a few taps. It is scored and not learnt from.
-    "phone/p03": (1, 40),
-    "microbit": (2, 40),
-    "openuat": (3, 20),
-}
+RATES = (20, 25, 25, 50, 100, 100)
+COPIES_PER_SHAKER = 300
+# The activities that differ most from person to person, and come nearest to a shake.
+VIGOROUS = ("wrist-kick", "wrist-dribble", "wrist-catch", "phone-chop")
+FAULTS = ("clipped", "two axes", "no gravity")
 
 
-@dataclass(frozen=True)
-class Clip:
-    rows: Array
-    is_shake: bool
-    group: str
-    fold: int = -1  # Synthetic clips are never left out.
-    onset: float | None = None
-    copies: int = 0
-
-    @property
-    def strength(self) -> float:
-        """The deviation of the motion in its strongest second, in g."""
-        second = int(len(self.rows) / self.rows[-1, 0])
-        starts = range(0, len(self.rows) - second, second // 4)
-        return math.sqrt(max(self.rows[start : start + second, 1:].var(axis=0).sum() for start in starts))
-
-    @property
-    def is_everyday(self) -> bool:
-        """Carried on the body or in a car, where false shakes must be rarest."""
-        return self.group.startswith(("pocket", "waist", "carried", "car"))
-
-
-def read_rows(path: Path) -> Array:
-    with gzip.open(path, "rt") as file:
-        return np.loadtxt(file, delimiter=",", skiprows=1)
-
-
-def read_pairs(folder: Path) -> list[Clip]:
-    """The recordings for comparing motion. They are further shakes from one of the corpus's sources."""
-    fold = SHAKERS["openuat"][0]
-    return [Clip(read_rows(path), True, "pairs", fold, copies=10) for path in sorted(folder.glob("pairs/*.csv.gz"))]
+def lessons(corpus: Sequence[Clip], chance: Chance) -> Iterator[Clip]:
+    by_shaker = defaultdict(list)
+    for clip in corpus:
+        if clip.shaker:
+            by_shaker[clip.shaker].append(clip)
+        elif clip.is_gesture:
+            yield clip
+            yield from (varied_gesture(chance, clip) for _ in range(10))
+        elif clip.kind is Kind.OTHER:
+            # With nothing before it, or no gravity to show the footfalls, only its shape tells a jog from a shake.
+            is_jog = clip.group == "pocket-jog"
+            faults = [*FAULTS, "no gravity"] if is_jog else [chance.choice(FAULTS)]
+            poorer = [on_poorer_sensor(chance, clip, fault) for fault in faults]
+            yield from (clip, livelier(chance, clip), *poorer)
+            if clip.group in VIGOROUS:
+                yield from (livelier(chance, clip) for _ in range(2))
+            yield from (sudden(chance, whole) for whole in (clip, *poorer) for _ in range(10 if is_jog else 4))
+    # Nearly evenly by person, since one person's shakes are all alike.
+    for clips in by_shaker.values():
+        yield from clips
+        for index in chance.integers(len(clips), size=int(COPIES_PER_SHAKER * (len(clips) / 5) ** 0.25)):
+            yield varied_shake(chance, clips[index], Kind.ATTEMPT if chance.random() < 0.2 else Kind.SHAKE)
+    yield from (synthetic_tone(chance, kind) for kind in (Kind.SHAKE, Kind.SHAKE, Kind.ATTEMPT) for _ in range(700))
+    yield from (synthetic_shake(chance) for _ in range(4000))
+    yield from (synthetic_other(chance) for _ in range(5000))
 
 
-def read_corpus(folder: Path) -> Iterator[Clip]:
-    with open(folder / "clips.tsv", newline="") as table:
-        for entry in csv.DictReader(table, delimiter="\t"):
-            rows = read_rows(folder / entry["file"])
-            if entry["label"] == "shake":
-                shaker = next(name for name in SHAKERS if name in entry["file"])
-                fold, copies = SHAKERS[shaker]
-                yield Clip(rows, True, shaker, fold, float(entry["onset"]) if entry["onset"] else None, copies)
-            else:
-                person = re.search(r"\d+", Path(entry["file"]).name)
-                yield Clip(rows, False, entry["group"], int(person[0]) // 2 % FOLDS if person else 0)
+def weakest_shake(hertz: float) -> float:
+    """As a deviation in g. Weaker motion is a toothbrush or, if it is slow, an arm's swing."""
+    return float(np.interp(hertz, [1.2, 1.6, 2.5, 4, 6, 8], [1.5, 1.15, 0.9, 0.75, 0.75, 1.0]))
 
 
 def log_uniform(chance: Chance, low: float, high: float) -> float:
@@ -81,104 +57,189 @@ def orientation(chance: Chance) -> Array:
     return axes
 
 
-def sensed(chance: Chance, times: Array, motion: Array) -> Array:
-    """Motion as some sensor reports it: with gravity from any side, and perhaps turned, clipped or short of an axis."""
-    felt = motion + orientation(chance)[0]
+def any_gravity(chance: Chance) -> Array:
+    direction = chance.normal(size=3)
+    return direction / float(np.linalg.norm(direction))
+
+
+def sensed(chance: Chance, times: Array, motion: Array, gravity: Array) -> Array:
+    """Motion as some sensor reports it: perhaps without gravity, clipped or short of an axis."""
+    felt = motion + gravity * (chance.random() > 0.06)
     if chance.random() < 0.5:
         felt = felt @ orientation(chance)
-    if chance.random() < 0.3:
-        felt = felt.clip(-2, 2)
-    if chance.random() < 0.1:
+    limit = chance.choice([2, 4, 16], p=[0.13, 0.2, 0.67])
+    felt = felt.clip(-limit, limit)
+    if chance.random() < 0.05:
         felt[:, felt.var(axis=0).argmin()] = 0
-    return np.column_stack([times, felt + chance.normal(0, 0.01, felt.shape)])
+    rows = np.column_stack([times, felt + chance.normal(0, 0.01, felt.shape)])
+    if chance.random() < 0.05:
+        return rows[(times + chance.uniform(0, 1.5)) % 1.5 < 1.3]
+    return rows
 
 
 def interpolated(values: Array, positions: Array) -> Array:
     """Catmull-Rom, since straight lines would flatten the strokes of a 25 Hz recording."""
-    index, part = positions.astype(int), (positions % 1)[:, None]
+    index = positions.astype(int)
+    part = (positions % 1)[:, None]
     a, b, c, d = (values[(index + step).clip(0, len(values) - 1)] for step in (-1, 0, 1, 2))
     curve: Array = b + part / 2 * (c - a + part * (2 * a - 5 * b + 4 * c - d + part * (3 * (b - c) + d - a)))
     return curve
 
 
-def varied_shake(chance: Chance, clip: Clip) -> Clip:
-    """The same gesture by a gentler, slower or quicker hand, on another sensor."""
-    motion = clip.rows[:, 1:] - clip.rows[:, 1:].mean(axis=0)
-    # The shakes for pairing are slow lashes. At a third of their strength they are a run down the stairs.
-    gentlest = max(0.45 if clip.group in ("openuat", "pairs") else 0.3, min(0.9, GENTLEST / clip.strength))
-    scale = log_uniform(chance, gentlest, 1.1) * chance.uniform(0.8, 1.2, 3)
-    # The phone's shakes are the corpus's quickest, and the others its slowest.
-    tempo = chance.uniform(0.7, 1.3) if clip.group.startswith("phone") else chance.uniform(0.9, 1.5)
+def replayed(chance: Chance, clip: Clip, scale: float, tempo: float, lopsidedness: float = 0) -> Array:
+    """The same gesture by a gentler or firmer, slower or quicker hand, on another sensor."""
     step = 1 / chance.choice(RATES)
-    times = np.arange(chance.random() * step, clip.rows[-1, 0] / tempo, step)
-    positions = np.interp(times * tempo, clip.rows[:, 0], np.arange(len(motion)))
-    rows = sensed(chance, times, interpolated(motion, positions) * scale)
-    if clip.onset is None or chance.random() < 0.4:
-        return replace(clip, rows=rows, onset=clip.onset and clip.onset / tempo)
-    # Without such cuts the model learns how these few shakes begin, and misses the same shakes under way.
-    start = (clip.onset + chance.uniform(0.2, 1)) / tempo
-    return replace(clip, rows=rows[(times >= start) & (times < start + 2)] - [start, 0, 0, 0], onset=None)
-
-
-def varied_other(chance: Chance, clip: Clip) -> Clip:
-    """The same activity by a livelier person."""
+    # Most clips begin with the gesture, but a live sensor has seen the rest before it.
+    lead = chance.uniform(0.3, 1) * (chance.random() < 0.4)
+    times = np.arange(chance.random() * step, lead + clip.seconds / tempo, step)
+    positions = np.interp((times - lead) * tempo, clip.rows[:, 0], np.arange(len(clip.rows)))
     mean = clip.rows[:, 1:].mean(axis=0)
-    motion = (clip.rows[:, 1:] - mean) * chance.uniform(0.95, 1.25)
-    return replace(clip, rows=np.column_stack([clip.rows[:, 0] * chance.uniform(0.92, 1.08), mean + motion]))
+    motion = interpolated(clip.rows[:, 1:] - mean, positions) * (times >= lead)[:, None]
+    if lopsidedness:
+        axis = np.linalg.eigh(motion.T @ motion)[1][:, -1]
+        along = motion @ axis
+        bend = along**2 / along.std()
+        motion += np.outer(bend - bend.mean(), axis * lopsidedness)
+    gravity = any_gravity(chance) if chance.random() < 0.4 else mean
+    return sensed(chance, times, motion * scale * chance.uniform(0.85, 1.15, 3), gravity)
 
 
-def on_poorer_sensor(chance: Chance, clip: Clip) -> Clip:
-    """The same activity at 20 Hz, clipped or short of an axis, lest the model take those for signs of a shake."""
-    times = np.arange(0, clip.rows[-1, 0], 1 / chance.choice([20, 50]))
-    felt = np.column_stack([np.interp(times, clip.rows[:, 0], axis) for axis in clip.rows[:, 1:].T])
-    if chance.random() < 0.6:
+def varied_shake(chance: Chance, clip: Clip, kind: Kind = Kind.SHAKE) -> Clip:
+    hertz = float(np.clip(clip.hertz * log_uniform(chance, 0.75, 1.3), 1.2, 8))
+    weakest = min(weakest_shake(hertz), 0.95 * clip.strength)
+    if kind is Kind.ATTEMPT:
+        strength = weakest * chance.uniform(0.4, 0.7)
+    else:
+        gentlest = max(weakest, clip.strength * chance.choice([0.35, 0.7]))
+        strength = chance.uniform(gentlest, max(1.25 * clip.strength, 2))
+    lopsidedness = chance.normal(0, 0.12) * (chance.random() < 0.3)
+    rows = replayed(chance, clip, strength / clip.strength, hertz / clip.hertz, lopsidedness)
+    if clip.onset and chance.random() < 0.4:
+        # Without such cuts the network learns how these few shakes begin, and misses the same shakes under way.
+        rows = rows[rows[:, 0] > (clip.onset + 1) * clip.hertz / hertz]
+        rows[:, 0] -= rows[0, 0]
+    return Clip(rows, kind, clip.group, clip.fold)
+
+
+def varied_gesture(chance: Chance, clip: Clip) -> Clip:
+    return replace(clip, rows=replayed(chance, clip, log_uniform(chance, 0.7, 1.3), log_uniform(chance, 0.8, 1.2)))
+
+
+def livelier(chance: Chance, clip: Clip) -> Clip:
+    mean = clip.rows[:, 1:].mean(axis=0)
+    felt = mean + (clip.rows[:, 1:] - mean) * chance.uniform(0.9, 1.35, 3)
+    # It is the same sensor, and if that clipped before it clips now.
+    limit = abs(clip.rows[:, 1:]).max()
+    return replace(clip, rows=np.column_stack([clip.rows[:, 0] * chance.uniform(0.82, 1.12), felt.clip(-limit, limit)]))
+
+
+def on_poorer_sensor(chance: Chance, clip: Clip, fault: str) -> Clip:
+    """The same activity on the sensors that shakes get, lest the network take those for signs of a shake."""
+    times = np.arange(0, clip.seconds, 1 / chance.choice([20, 50]))
+    felt = interpolated(clip.rows[:, 1:], np.interp(times, clip.rows[:, 0], np.arange(len(clip.rows))))
+    if fault == "clipped":
         felt = felt.clip(-2, 2)
-    if chance.random() < 0.3:
+    elif fault == "two axes":
         felt[:, 2] = 0
+    else:
+        felt -= felt.mean(axis=0)
     return replace(clip, rows=np.column_stack([times, felt]))
 
 
-def sudden_other(chance: Chance, clip: Clip) -> Clip:
+def sudden(chance: Chance, clip: Clip) -> Clip:
     """Three seconds of an activity with nothing before them, as the shake clips have."""
-    start = chance.uniform(0, max(0, clip.rows[-1, 0] - 3))
+    start = chance.uniform(0, max(0, clip.seconds - 3))
     return replace(clip, rows=clip.rows[slice(*np.searchsorted(clip.rows[:, 0], [start, start + 3]))])
 
 
 def synthetic_shake(chance: Chance) -> Clip:
+    """A firm shake from the wrist or the elbow: along an arc, perhaps lopsided, and perhaps only a few strokes."""
+    hertz = math.exp(chance.triangular(math.log(1.15), math.log(3), math.log(7.5)))
+    strokes = chance.uniform(3, 7) + (chance.random() < 0.3) * hertz
+    lead = chance.uniform(0.1, 1)
+    times = np.arange(0, lead + strokes / hertz + 0.4, 1 / 200)
+
+    def wander(size: float) -> Array:
+        wave: Array = size * np.sin(chance.uniform(2, 7) * times + chance.uniform(0, math.tau))
+        return wave
+
+    cycles = (times - lead) * hertz + wander(chance.uniform(0, 0.1))
+    envelope = np.minimum(cycles / chance.uniform(0.2, 1.2), (strokes - cycles) / chance.uniform(0.2, 1)).clip(0, 1)
+    envelope *= 1 + wander(0.15)
+    phase = math.tau * (cycles + chance.random())
+    # A hand that stops hard at one end gives a narrow peak there, and a broad trough at the other.
+    peaked = np.exp(chance.uniform(0.01, 2.2) * np.cos(phase + chance.normal(0, 0.25) * np.cos(phase)))
+    along = envelope * (peaked - peaked.mean()) / peaked.std()
+    speed = np.cumsum(along)
+    speed = (speed - np.convolve(speed, np.ones(int(200 / hertz)) / int(200 / hertz), "same")) * envelope
+    speed /= speed.std()
+    # The arc pulls towards its centre on the way out and on the way back.
+    inward = chance.uniform(0, 0.6) * speed**2 + chance.normal(0, 0.25) * speed
+    across = envelope * sum(np.sin(n * phase + chance.uniform(0, math.tau)) * chance.normal(0, 0.15) for n in (1, 2, 3))
+    motion = np.column_stack([along, inward, across]) + envelope[:, None] * chance.normal(0, 0.15, (len(times), 3))
+    motion *= log_uniform(chance, max(1.3, 1.15 * weakest_shake(hertz)), 3.8) / motion[envelope > 0.5].std() / 3**0.5
+    kept = slice(None, None, 200 // chance.choice([25, 50, 100]))
+    gravity = np.array([1.0, 0, 0]) if chance.random() < 0.3 else any_gravity(chance)
+    return Clip(sensed(chance, times[kept], motion[kept], gravity), Kind.SHAKE, "synthetic")
+
+
+def synthetic_tone(chance: Chance, kind: Kind) -> Clip:
     """A tone with overtones, from a slow, hard shake to a quick, light one."""
-    hertz = log_uniform(chance, 2.2, 8)
-    size = log_uniform(chance, max(1.1, 4.5 / hertz, hertz / 5), 6)
-    times = np.arange(0, 3, 1 / chance.choice(RATES))
-    phase = math.tau * hertz * (times - 1) + chance.uniform(0, 1) * np.sin(chance.uniform(2, 6) * times)
-    impurity = chance.uniform(0, 0.06 * size + 0.1)
+    hertz = log_uniform(chance, 1.3, 8.5)
+    size = log_uniform(chance, 1.35 * weakest_shake(hertz), chance.choice([3, 7]))
+    seconds = 1.5 + 3 / hertz
+    if kind is Kind.ATTEMPT and chance.random() < 0.7:
+        size = chance.uniform(0.35, 1) * weakest_shake(hertz)
+    elif kind is Kind.ATTEMPT:
+        seconds = chance.uniform(1.1, 2) / hertz
+    times = np.arange(0, 1.5 + seconds, 1 / chance.choice(RATES))
+    phase = math.tau * hertz * (times - 1) + chance.uniform(0, 0.15 * hertz) * np.sin(chance.uniform(2, 6) * times)
+    impurity = chance.uniform(0, 0.06 * size + 0.1) * (chance.random() < 0.8)
     motion = np.outer(np.sin(phase), [1, 0, 0])
     for overtone in (1, 2, 3):
         shifted = overtone * phase[:, None] + chance.uniform(0, math.tau, 3)
         motion += np.sin(shifted) * chance.normal(0, impurity, 3) / overtone
-    motion *= size * ((times[:, None] - 1) / chance.uniform(0.01, 0.3)).clip(0, 1)
-    return Clip(sensed(chance, times, motion), True, "synthetic", onset=1)
+    motion *= size * ((times[:, None] - 1) / chance.uniform(0.01, 0.3)).clip(0, 1) * (times[:, None] < 1 + seconds)
+    return Clip(sensed(chance, times, motion, any_gravity(chance)), kind, "synthetic")
 
 
 def synthetic_other(chance: Chance) -> Clip:
-    """A tremor, a slow swing or turn, a machine's vibration, or a few knocks or bounces, which ring."""
-    kind = chance.choice(["tremor", "swing", "turn", "vibration", "knocks", "drop"])
-    times = np.arange(0, 3.5, 1 / (200 if kind == "vibration" else chance.choice(RATES)))
-    if kind == "turn":
-        angle = math.tau * chance.uniform(1, 2) * (times - 1).clip(0)
-        return Clip(np.column_stack([times, np.sin(angle), 0 * angle, np.cos(angle)]), False, "synthetic")
-    if kind == "swing":
-        wave = chance.uniform(0.8, 2.5) * np.sin(math.tau * chance.uniform(1, 1.7) * (times - 1).clip(0))
-    elif kind == "tremor":
-        wave = chance.uniform(0.3, 0.65) * np.sin(math.tau * chance.uniform(3, 12) * times) * (times > 1)
-    elif kind == "vibration":
-        wave = chance.uniform(0.5, 3) * np.sin(math.tau * chance.uniform(13, 30) * times) * (times > 1)
+    """A tremor, a flick, a slow swing or turn, a machine's vibration, or a few knocks or bounces, which ring."""
+    what = chance.choice(["tremor", "flick", "swing", "turn", "vibration", "knocks", "drop"])
+    times = np.arange(0, 4.5, 1 / (200 if what == "vibration" else chance.choice(RATES)))
+    since = (times - 1).clip(0)
+    if what == "turn":
+        turning = math.tau * chance.uniform(0.5, 2) * since
+        angle = turning if chance.random() < 0.5 else chance.uniform(0.8, 1.8) * np.sin(turning / 1.7)
+        return Clip(np.column_stack([times, np.sin(angle), 0 * angle, np.cos(angle)]), Kind.OTHER, "synthetic")
+    if what == "swing":
+        hertz = chance.uniform(0.8, 1.5)
+        wave = chance.uniform(0.5, 1.1) * weakest_shake(hertz) * np.sin(math.tau * hertz * since)
+    elif what == "tremor":
+        hertz = chance.uniform(3, 12)
+        wave = chance.uniform(0.4, 0.8) * weakest_shake(hertz) * np.sin(math.tau * hertz * since)
+    elif what == "flick":
+        cycles = (chance.uniform(2, 6) * since).clip(0, chance.choice([0.5, 1]))
+        wave = log_uniform(chance, 1.5, 6) * np.sin(math.tau * cycles)
+    elif what == "vibration":
+        wave = chance.uniform(0.5, 3) * np.sin(math.tau * chance.uniform(13, 30) * since)
     else:
-        wave = np.zeros_like(times)
-        size, fading, spacing = log_uniform(chance, 2, 12), chance.uniform(0.4, 1), chance.uniform(0.15, 0.5)
-        ring, decay = chance.uniform(8, 60), chance.uniform(0.01, 0.05)
-        for knock in range(chance.integers(1, 6 if kind == "knocks" else 4)):
-            since = times - 1 - knock * spacing
-            if kind == "drop":
-                wave -= (since < 0) & (since > 0.04 - spacing)
-            wave += size * fading**knock * np.exp(-abs(since) / decay) * np.cos(math.tau * ring * since) * (since >= 0)
-    return Clip(sensed(chance, times, np.outer(wave, [1, 0, 0])), False, "synthetic")
+        wave = impacts(chance, times, is_dropped=what == "drop")
+    gravity = np.array([1.0, 0, 0]) if what == "drop" else any_gravity(chance)
+    kind = Kind.AMBIGUOUS if what in ("swing", "tremor", "flick") else Kind.OTHER
+    return Clip(sensed(chance, times, np.outer(wave, [1, 0, 0]), gravity), kind, "synthetic")
+
+
+def impacts(chance: Chance, times: Array, is_dropped: bool) -> Array:
+    wave = np.zeros_like(times)
+    size = log_uniform(chance, 2, 16)
+    fading = chance.uniform(0.3, 1)
+    spacing = chance.uniform(0.15, 0.5)
+    ring = chance.uniform(8, 60)
+    decay = chance.uniform(0.01, 0.05)
+    for knock in range(chance.integers(1, 4 if is_dropped else 6)):
+        since = times - 1 - knock * spacing
+        if is_dropped:
+            wave -= (since < 0) & (since > 0.04 - spacing)
+        wave += size * fading**knock * np.exp(-abs(since) / decay) * np.cos(math.tau * ring * since) * (since >= 0)
+    return wave

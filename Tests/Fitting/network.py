@@ -1,83 +1,173 @@
-"""Trains the model. A stretch of motion is judged by its highest-scoring moment, as the detector judges it."""
+"""Trains the network of ShakeNetwork.swift. A stretch is judged by its highest score, as the detector judges it."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+import jax
+import jax.numpy as jnp
 import numpy as np
-from detector import Array
+import optax
+from corpus import Kind
+from numpy.typing import NDArray
+from stretches import LOG_STRENGTH, LOOKS, ROOT_BACKGROUND, Stretch
+
+Tensor = Any
+# For each layer: a row of biases, then a row for each input.
+Layers = list[Tensor]
 
 UNITS = 16
-STEPS = 6000
-BATCH = 128
-DECAY = 1e-3
-# The share of shakes that must be found promptly, and of those that follow other activity, such as walking.
-HURRIED = 0.15
-BUSY = 0.3
+# Each later layer sees the units of the one before, and their running means, which move this far in a look.
+MEMORY_RATES = [(0.5, 0.2), (0.25, 0.07)]
+STEPS = 8000
+SHAKES_IN_BATCH = 40
+OTHERS_IN_BATCH = 72
+STEPS_BETWEEN_MINING = 500
+LEARNING_RATE = 0.01
+DECAY = 0.15
+# Beside finding a shake at all: finding it promptly, holding it while it lasts, and knowing a try at one.
+PROMPT_WEIGHT = 0.15
+HOLD_WEIGHT = 0.15
+ATTEMPT_WEIGHT = 0.2
+# The share of shakes that are made to follow other activity, such as walking.
+BUSY = 0.25
+# Each stretch's features are shifted by this many deviations. Without it, the network learns the corpus's own people.
+NOISE = 0.42
+# What all other motion weighs against all shakes, and the most that one stretch of it may cost.
+OTHERS_WEIGHT = 8
+MOST_COST = 4
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """The judged moments of a shake, or of 10 s of other motion: rows of time and features."""
+class Batch(NamedTuple):
+    """A row for each stretch. The masks mark the looks that exist, are in time, and lie in the thick of a shake."""
 
-    moments: Array
-    is_shake: bool
-    fold: int
-    weight: float = 1
-    deadline: float = math.inf
+    features: Tensor
+    is_look: Tensor
+    is_prompt: Tensor
+    is_held: Tensor
+    kind: Tensor
+    weight: Tensor
 
 
-def train(stretches: Sequence[Stretch], seed: int = 0) -> Array:
-    """Returns a column for each unit, as ShakeModel reads them: its weight in the score, its bias, its weights."""
+def running_mean(units: Tensor, rate: float) -> Tensor:
+    age = np.subtract.outer(np.arange(units.shape[1]), np.arange(units.shape[1]))
+    return jnp.einsum("ts,bsu->btu", np.tril(rate * (1 - rate) ** abs(age)).astype(np.float32), units)
+
+
+def scores(layers: Layers, features: Tensor) -> Tensor:
+    """For each look, the log of the odds of a shake and of an attempt at one."""
+
+    def apply(layer: Tensor, inputs: Tensor) -> Tensor:
+        return inputs @ layer[1:] + layer[0]
+
+    units = jax.nn.relu(apply(layers[0], features))
+    for layer, rates in zip(layers[1:-1], MEMORY_RATES, strict=True):
+        inputs = jnp.concatenate([units, *(running_mean(units, rate) for rate in rates)], axis=-1)
+        units = jax.nn.relu(apply(layer, inputs))
+    return apply(layers[-1], units)
+
+
+def highest(score: Tensor, among: Tensor) -> Tensor:
+    return jnp.where(among, score, -1e4).max(axis=1)
+
+
+def loss(layers: Layers, batch: Batch) -> Tensor:
+    shake, attempt = jnp.moveaxis(scores(layers, batch.features), -1, 0)
+    is_shake = batch.kind == Kind.SHAKE.value
+    is_attempt = batch.kind == Kind.ATTEMPT.value
+    entropy = optax.sigmoid_binary_cross_entropy
+    peak = highest(shake, batch.is_look)
+    # Some other motion is a shake in all but its label, so no one stretch of it may cost much.
+    found = (entropy(peak, is_shake) - ~is_shake * jax.nn.softplus(peak - MOST_COST)) * ~is_attempt
+    late = jax.nn.softplus(-highest(shake, batch.is_prompt))
+    dropped = (jax.nn.softplus(-shake) * batch.is_held).sum(axis=1) / (batch.is_held.sum(axis=1) + 1)
+    tried = entropy(highest(attempt, batch.is_look), is_shake | is_attempt) * (batch.kind != Kind.AMBIGUOUS.value)
+    total = found + is_shake * (PROMPT_WEIGHT * late + HOLD_WEIGHT * dropped) + ATTEMPT_WEIGHT * tried
+    return (total * batch.weight).mean()
+
+
+optimizer = optax.chain(
+    optax.clip_by_global_norm(1),
+    optax.adamw(optax.warmup_cosine_decay_schedule(0, LEARNING_RATE, 100, STEPS), weight_decay=DECAY),
+)
+
+
+def step(layers: Layers, state: Any, batch: Batch) -> tuple[Layers, Any]:
+    updates, state = optimizer.update(jax.grad(loss)(layers, batch), state, layers)
+    return optax.apply_updates(layers, updates), state
+
+
+def peak_scores(layers: Layers, features: Tensor, is_look: Tensor) -> Tensor:
+    return highest(scores(layers, features)[..., 0], is_look)
+
+
+learn = jax.jit(step)
+peaks = jax.jit(peak_scores)
+
+
+class Material:
+    """Stretches as arrays, with features in standard units."""
+
+    def __init__(self, stretches: Sequence[Stretch]) -> None:
+        self.features = np.zeros((len(stretches), LOOKS, stretches[0].features.shape[1]), np.float32)
+        for padded, stretch in zip(self.features, stretches, strict=True):
+            padded[: len(stretch.features)] = stretch.features
+        deadline = np.array([[stretch.deadline] for stretch in stretches])
+        self.is_look = np.arange(LOOKS) < np.array([[len(stretch.features)] for stretch in stretches])
+        self.is_prompt = self.is_look & (np.arange(LOOKS) <= deadline)
+        strength = np.exp(self.features[..., LOG_STRENGTH]) * self.is_look
+        self.strength = strength.max(axis=1)
+        self.is_held = (np.arange(LOOKS) > deadline + 2) & (strength > 0.85 * self.strength[:, None])
+        self.kind = np.array([stretch.kind.value for stretch in stretches])
+        self.weight = np.array([stretch.weight for stretch in stretches])
+        is_shaken = np.isin(self.kind, [Kind.SHAKE.value, Kind.ATTEMPT.value])
+        self.shakes = np.flatnonzero(is_shaken)
+        self.others = np.flatnonzero(~is_shaken)
+        self.total = self.weight[self.others].sum()
+        looks = self.features[::10][self.is_look[::10]]
+        self.mean = looks.mean(axis=0)
+        self.deviation = looks.std(axis=0)
+
+    def standard(self, features: Tensor) -> Tensor:
+        return (features - self.mean) / self.deviation
+
+    def odds_of_others(self, layers: Layers) -> Tensor:
+        """Most other motion is easy, so the hard stretches are drawn more often, and weigh less to match."""
+        parts = np.resize(self.others, (len(self.others) // 512 + 1, 512))
+        peak = np.concatenate([peaks(layers, self.standard(self.features[p]), self.is_look[p]) for p in parts])
+        odds = self.weight[self.others] * (np.exp(-np.logaddexp(0, -1.0 - peak[: len(self.others)])) + 0.03)
+        return odds / odds.sum()
+
+    def draw(self, chance: np.random.Generator, odds: Tensor, cumulative: Tensor) -> Batch:
+        shakes = chance.choice(self.shakes, SHAKES_IN_BATCH)
+        drawn = np.searchsorted(cumulative, chance.random(OTHERS_IN_BATCH) * cumulative[-1])
+        share = self.weight[self.others[drawn]] / (self.total * odds[drawn])
+        weight = np.concatenate([self.weight[shakes], share * OTHERS_WEIGHT * len(shakes) / len(drawn)])
+        chosen = np.concatenate([shakes, self.others[drawn]])
+        features = self.features[chosen]
+        most = np.where(chance.random(len(shakes)) < BUSY, 0.25, 0.04) * self.strength[shakes]
+        background = features[: len(shakes), :, ROOT_BACKGROUND]
+        np.maximum(background, np.sqrt(chance.uniform(0, most))[:, None], out=background)
+        noise = NOISE * chance.standard_normal((len(chosen), 1, features.shape[2]), np.float32)
+        masks = self.is_look[chosen], self.is_prompt[chosen], self.is_held[chosen]
+        return Batch(self.standard(features) + noise, *masks, self.kind[chosen], weight.astype(np.float32))
+
+
+def train(stretches: Sequence[Stretch], seed: int = 0) -> NDArray[np.float32]:
+    """Returns the weights in the order that ShakeNetwork reads them."""
     chance = np.random.default_rng(seed)
-    moments = np.concatenate([stretch.moments for stretch in stretches])
-    mean, deviation = moments[:, 1:].mean(axis=0), moments[:, 1:].std(axis=0)
-    times, features = moments[:, 0], (moments[:, 1:] - mean) / deviation
-    lengths = np.array([len(stretch.moments) for stretch in stretches])
-    firsts = np.cumsum(lengths) - lengths
-    is_shake = np.array([stretch.is_shake for stretch in stretches])
-    weights = np.array([stretch.weight for stretch in stretches])
-    deadlines = np.array([stretch.deadline for stretch in stretches])
-    shakes, others = np.flatnonzero(is_shake), np.flatnonzero(~is_shake)
+    material = Material(stretches)
+    shapes = [(len(material.mean), UNITS), *((UNITS * (1 + len(rates)), UNITS) for rates in MEMORY_RATES), (UNITS, 2)]
+    layers = [jnp.array(chance.normal(0, inputs**-0.5, (1 + inputs, units)), "float32") for inputs, units in shapes]
+    state = optimizer.init(layers)
+    for _ in range(STEPS // STEPS_BETWEEN_MINING):
+        odds = material.odds_of_others(layers)
+        cumulative = odds.cumsum()
+        for _ in range(STEPS_BETWEEN_MINING):
+            layers, state = learn(layers, state, material.draw(chance, odds, cumulative))
 
-    units = chance.normal(0, 0.3, (UNITS, 2 + features.shape[1]))
-    offset = 0.0  # Only the threshold needs it, so it isn't returned.
-    momentum, spread = np.zeros_like(units), np.zeros_like(units)
-
-    def activations(inputs: Array) -> Array:
-        sums: Array = inputs @ units[:, 2:].T + units[:, 1]
-        return sums.clip(0)
-
-    for step in range(STEPS):
-        # Most other motion is easy, so draw the hard stretches more often, and weigh them less to match.
-        if step % 250 == 0:
-            peaks = np.maximum.reduceat(activations(features) @ units[:, 0], firsts)[others] + offset
-            odds = weights[others] * (1 / (1 + np.exp(-peaks - 1)) + 0.01)
-            odds /= odds.sum()
-        drawn = chance.choice(len(others), BATCH // 2, p=odds)
-        batch = np.concatenate([chance.choice(shakes, BATCH // 2), others[drawn]])
-        importance = weights[batch] * np.concatenate([np.ones(BATCH // 2), 2 / (odds[drawn] * len(others))])
-
-        owner = np.repeat(np.arange(BATCH), lengths[batch])
-        starts = np.cumsum(lengths[batch]) - lengths[batch]
-        rows = np.arange(len(owner)) - starts[owner] + firsts[batch][owner]
-        inputs = features[rows]
-        background = chance.uniform(0, np.where(chance.random(BATCH) < BUSY, 0.8, 0.25)) * is_shake[batch]
-        inputs[:, -1] = np.maximum(inputs[:, -1], ((background - mean[-1]) / deviation[-1])[owner])
-        is_late = times[rows] > np.where(chance.random(BATCH) < HURRIED, deadlines[batch], math.inf)[owner]
-        best = np.lexsort((-activations(inputs) @ units[:, 0], is_late, owner))[starts]
-
-        hidden = activations(inputs[best])
-        error = importance * (1 / (1 + np.exp(-hidden @ units[:, 0] - offset)) - is_shake[batch]) * 2 / BATCH
-        backward = np.outer(error, units[:, 0]) * (hidden > 0)
-        gradient = np.column_stack([hidden.T @ error, backward.sum(axis=0), backward.T @ inputs[best]]) + DECAY * units
-        # Adam, slowing to a stop.
-        rate = 0.03 * (1 - step / STEPS)
-        momentum += 0.1 * (gradient - momentum)
-        spread += 0.01 * (gradient**2 - spread)
-        units -= rate * momentum / (np.sqrt(spread / (1 - 0.99 ** (step + 1))) + 1e-6)
-        offset -= rate * float(np.clip(error.sum(), -1, 1))
-
-    units[:, 2:] /= deviation
-    units[:, 1] -= units[:, 2:] @ mean
-    return np.ascontiguousarray(units.T.round(3))
+    # The product feeds in the features as they are.
+    fitted = [np.array(layer) for layer in layers]
+    fitted[0][1:] /= material.deviation[:, None]
+    fitted[0][0] -= material.mean @ fitted[0][1:]
+    weights: NDArray[np.float32] = np.concatenate([layer.ravel() for layer in fitted]).round(3)
+    return weights

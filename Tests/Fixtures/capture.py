@@ -7,16 +7,14 @@ the device key is a throw-away one that protects nothing.
 
 import json
 import shutil
-import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
 from pathlib import Path
 from runpy import run_path
 
 ROOT = Path(__file__).resolve().parents[2]
-CLIENT = run_path(str(ROOT / "Tests/PythonPeer/peer.py"))
+CLIENT = run_path(str(ROOT / "Tests/Support/PythonPeer/peer.py"))
 
 
 def main() -> None:
@@ -26,6 +24,9 @@ def main() -> None:
         def command(*words: str) -> bytes:
             return subprocess.check_output([program, *words, "--data-dir", folder])
 
+        command("profile", "set", "--name", "Aiko", "--given-name", "Aiko", "--phone", "cell:+1 202 555 0199")
+        command("profile", "new", "work")
+        command("received", "event", "Maps Expo")
         command("profile", "import", str(ROOT / "Samples/Profiles/aiko.json"))
         command("block", "0123456789abcdef" * 4)
         options = ["--json", "--once", "--no-discovery", "--listen", "127.0.0.1:0", "--data-dir", folder]
@@ -54,17 +55,31 @@ def main() -> None:
             certificate = CLIENT["ssl"].DER_cert_to_PEM_cert(peer.link.getpeercert(binary_form=True))
             run.communicate()
 
+        # Something for each of the store's tables.
+        card: dict[str, object] = {
+            "userName": "Benjamin Okafor",
+            "nameParts": {"family": "Okafor"},
+            "emails": ["b@example.net"],
+        }
+        card["labels"] = {"b@example.net": "home"}
+        card["userImage"] = json.loads((ROOT / "Samples/Profiles/aiko.json").read_text())["userImage"]
+        Path(folder, "card.json").write_text(json.dumps(card))
+        command("received", "import", f"{folder}/card.json")
+        for words in ["merge 1 2", "note 1 Wants the tide tables", "tag 1 maps follow-up"]:
+            command("received", *words.split())
+
         (out / "data").mkdir(parents=True)
+        command("backup", str(out / "data.backup"))
         (out / "wire.jsonl").write_text("".join(json.dumps(line) + "\n" for line in transcript))
         expected = {
             "received": json.loads(command("received", "--json")),
             "profile": json.loads(command("profile", "show", "--json")),
             "blocked": json.loads(command("block", "--json")),
+            "shown": json.loads(command("received", "show", "1", "--json")),
+            "cards": json.loads(command("profile", "list", "--json")),
             "fingerprint": CLIENT["fingerprint"](certificate),
         }
         (out / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
-        with closing(sqlite3.connect(f"{folder}/contacts.sqlite")) as store:
-            store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         for name in ["contacts.sqlite", "device-key.pem"]:
             shutil.copy(f"{folder}/{name}", out / "data")
 

@@ -26,27 +26,33 @@ done
 
 swiftc=(swiftc -swift-version 6 -package-name shakematch -parse-as-library -O -wmo -g -I "$out")
 swiftc+=("-sanitize=fuzzer,address")
-for map in Sources/*/module.modulemap; do swiftc+=(-I "$(dirname "$map")"); done
+for map in Sources/System/C/*/module.modulemap; do swiftc+=(-I "$(dirname "$map")"); done
 
-# The modules that these files import, of those in Sources and those here that targets share.
+# Where the sources of each of the package's modules are, and of those that the fuzz targets share.
+declare -A folders=()
+while read -r module folder; do folders[$module]=$folder; done < <(
+    swift package dump-package | jq -r '.targets[] | "\(.name) \(.path)"'
+    for folder in Tests/Fuzz/*/; do echo "$(basename "$folder") $folder"; done
+)
+
+# The modules that these files import, of those above.
 imports() {
     sed -nE 's/^(@[a-zA-Z_]+ |[a-z]+ )*import ([A-Za-z]+)$/\2/p' "$@" | sort -u | while read -r module; do
-        [[ ! -d Sources/$module && ! -d Tests/Fuzz/$module ]] || echo "$module"
+        [[ -z ${folders[$module]:-} ]] || echo "$module"
     done
 }
 
 # Builds a module after those that it imports, unless it is up to date, and adds it to `objects` and `flags`.
 prepare() {
-    local module=$1 folder=Sources/$1 library sources import
+    local module=$1 folder=${folders[$1]} library sources import
     [[ -z ${prepared[$module]:-} ]] || return 0
     prepared[$module]=yes
-    if [[ -f Sources/$module/module.modulemap ]]; then
-        library=$(sed -nE "s/.*\"$module\", pkgConfig: \"([^\"]+)\".*/\1/p" Package.swift)
+    if [[ -f $folder/module.modulemap ]]; then
+        library=$(sed -nE "s/.*cLibrary.\"${module#CShake}\",.* pkgConfig: \"([^\"]+)\".*/\1/p" Package.swift)
         [[ -z $library ]] ||
             mapfile -t -O "${#flags[@]}" flags < <(pkg-config --cflags-only-I --libs "$library" | xargs -n 1)
         return
     fi
-    [[ -d $folder ]] || folder=Tests/Fuzz/$module
     mapfile -t sources < <(find "$folder" -name '*.swift')
     for import in $(imports "${sources[@]}"); do prepare "$import"; done
     if is_stale "$out/$module.o" "$folder" "${objects[@]}"; then

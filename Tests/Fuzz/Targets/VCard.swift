@@ -4,7 +4,7 @@ import ShakeProfiles
 @_cdecl("LLVMFuzzerTestOneInput")
 public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
     for card in (try? ImportedCard.all(in: Array(UnsafeBufferPointer(start: data, count: count)))) ?? [] {
-        guard let profile = try? card.profile.completed() else { continue }
+        guard let profile = try? Cards.imported(card.profile).profile else { continue }
         let again = try? ImportedCard.all(in: VCardWriter.card(forOwn: profile))
         precondition(again?.count == 1 && again?[0].warnings == [], "The written card doesn't read as one card")
         for field in [ProfileField.emails, .phones, .links, .title, .note] {

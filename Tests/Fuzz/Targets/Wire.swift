@@ -1,3 +1,4 @@
+import ShakeProfiles
 import ShakeProtocol
 
 /// Any bytes are refused with a printable message, or give a message that can be written and read again. Taken line by
@@ -10,7 +11,8 @@ public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
     var matcher = Matcher(
         settings: MatchSettings(runID: "a", key: "A", mode: MatchMode.allCases[count % 3], confirm: count % 7 == 0),
         cryptography: Cryptography(sha256: { _ in zeros(32) }, randomBytes: zeros))
-    var (now, hasAgreed) = (0.6, false)
+    var now = 0.6
+    var hasAgreed = false
 
     func give(_ event: Matcher.Event) {
         for effect in matcher.handle(event, at: now) {
@@ -19,9 +21,9 @@ public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
                 guard let frame = try? Frame(bytes: bytes) else { preconditionFailure("sent an unreadable frame") }
                 if frame.body == .matched { hasAgreed = true }
                 if case .profile = frame.body { precondition(hasAgreed) }
-            case .store(_, let request, _, _):
+            case .store(let delivery):
                 precondition(hasAgreed)
-                give(.storeFinished(request: request, failure: nil))
+                give(.storeFinished(request: delivery.request, failure: nil))
             case .readMotion:
                 give(.motion((0...120).map { .init(time: Double($0) / 50, acceleration: [Double($0 % 10), 0, 1]) }))
             case .report(.mistake(_, let message)): precondition(!message.utf8.contains { $0 < 0x20 })
@@ -30,14 +32,14 @@ public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
         }
     }
 
-    give(.profileChanged(.init(userName: "A")))
+    give(.offerChanged(Profile(userName: "A", userImage: .init(zeros(9)))))
     give(.census(settled: true, complete: true))
     give(.peerFound("b"))
     give(.shakeBegan(start: 0, pressed: false))
     give(.linkOpened(LinkInfo(id: 1, peer: "b", key: "B", isDialer: true, secret: zeros(32))))
     for line in lines {
         if let frame = try? Frame(bytes: line) { precondition((try? Frame(bytes: frame.bytes))?.to == frame.to) }
-        give(Hint(bytes: line) == nil ? .received(link: 1, bytes: line) : .heard(peer: "b", bytes: line))
+        give(Hint(bytes: line).map { .heard($0, from: "b") } ?? .received(link: 1, bytes: line))
         now += 0.6
         give(.woke)
     }

@@ -2,7 +2,7 @@ import FoundationEssentials
 import NearbyPeers
 import PeerLinks
 
-/// What a peer can put in connection data, datagrams, advertisements and JSON frames is read or refused, within bounds.
+/// What a peer can put in connection data, datagrams, advertisements and JSON packets is read or refused, within bounds.
 @_cdecl("LLVMFuzzerTestOneInput")
 public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
     let bytes = Array(UnsafeBufferPointer(start: data, count: count))
@@ -26,8 +26,10 @@ public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
         precondition(peer.displayName.utf8.allSatisfy { $0 >= 32 })
     }
 
-    let frame = Frame(bytes: bytes)
-    _ = (frame.json(Hello.self), frame.json(Offer.self), Refusal(frame))
-    for contact in frame.json([Contact].self) ?? [] { precondition(Contact.portable(contact.addresses).count <= 8) }
+    let packet = Packet(bytes: bytes)
+    _ = (packet.json(Hello.self), packet.json(Offer.self), Refusal(packet))
+    for whereabouts in packet.json([Whereabouts].self) ?? [] {
+        precondition(Whereabouts.portable(whereabouts.addresses).count <= 8)
+    }
     return 0
 }

@@ -1,0 +1,54 @@
+import ShakeMatch
+import ShakeSensors
+
+/// `doctor`'s checks of what a device needs before it meets anybody.
+enum DeviceChecks {
+    @Sendable static func sensor(_ invocation: Invocation) -> [Finding] {
+        // A running device holds an IIO sensor for itself, which would look like a fault from here.
+        if !invocation.has(.device),
+            let source = try? ControlClient(folder: invocation.dataFolder).send(.status).motionSource
+        {
+            return [Finding("sensor", .ok, "The running device reads motion from \(source.safeForTerminal).")]
+        }
+        let candidates: [SensorCandidate]
+        do throws(SensorError) {
+            candidates = try invocation.sensorCandidates()
+        } catch {
+            return [Finding("sensor", .problem, error.summary, fix: error.fix)]
+        }
+        if candidates.isEmpty, let withdrawn = SensorSurvey.withdrawnSensor(among: candidates) {
+            return [Finding("sensor", .warning, withdrawn.summary, fix: withdrawn.fix)]
+        }
+        guard !candidates.isEmpty else {
+            return [
+                Finding(
+                    "sensor", .warning, "No motion sensor is connected.",
+                    fix: "Connect a game controller that has one, or shake by command with "
+                        + "`\(invocation.commandLine("shake"))`.")
+            ]
+        }
+        let status: Finding.Status = candidates.contains(where: \.isReadable) ? .warning : .problem
+        return candidates.map { sensor in
+            if let problem = sensor.problem { return Finding("sensor", status, problem.summary, fix: problem.fix) }
+            let use = sensor.isChosen ? "will be used" : "can be chosen with --device"
+            return Finding("sensor", .ok, "\(sensor.name) at \(sensor.path) \(use).")
+        }
+    }
+
+    @Sendable static func profile(_ invocation: Invocation) -> [Finding] {
+        do {
+            if let profile = try OwnProfile.stored(invocation) {
+                return [Finding("profile", .ok, "You give the profile of \(profile.displayName).")]
+            }
+        } catch {
+            return [Finding("profile", .problem, "\(error)")]
+        }
+        // A device that runs with no profile was told only to receive.
+        let isRunning = (try? ControlClient(folder: invocation.dataFolder).send(.status)) != nil
+        return [
+            Finding(
+                "profile", isRunning ? .warning : .problem, "You have no profile to give.",
+                fix: "Set one with `\(invocation.commandLine("profile set --name 'Your Name'"))`.")
+        ]
+    }
+}

@@ -1,0 +1,87 @@
+import ShakeMatch
+import ShakeSystem
+
+/// Prints events as they happen: as JSON, or as a story for a person.
+@EventLoop
+final class EventPrinter {
+    /// How long a run that was told to end waits for a reader that has stopped reading.
+    private static let patienceInAHurry = 1.0
+
+    /// Called when the output can't be written any more.
+    var onFailure: () -> Void = {}
+    var narrator: Narrator
+
+    private let wantsJSON: Bool
+    private let backlog = Backlog("shakematch.output", limit: 4096)
+    private var failure: (any Error)?
+    private var dropped = 0
+    private var isInAHurry = false
+    /// Set while `finish` waits.
+    private var giveUpTimer: LoopTimer?
+
+    init(_ invocation: Invocation) {
+        wantsJSON = invocation.wantsJSON
+        let howToAnswer =
+            TerminalPrompt.isAvailable
+            ? "Type y or n, then Enter." : "If so, run `\(invocation.commandLine("accept"))`."
+        narrator = Narrator(style: Console.output.style, howToAnswer: howToAnswer)
+    }
+
+    func show(_ timed: TimedEvent, with status: Status, from device: String?) {
+        if case .notice(let text) = timed.event {
+            note(text, from: device)
+        } else if wantsJSON {
+            if let record = EventRecord(timed, device: device) { show(record) }
+        } else {
+            tell(narrator.lines(for: timed.event, with: status, device: device), from: device)
+        }
+    }
+
+    func show(_ status: Status, from device: String?) {
+        if !wantsJSON { tell(narrator.lines(for: status, device: device), from: device) }
+    }
+
+    /// One line of JSON.
+    func show(_ record: some Encodable & Sendable) {
+        write { try Console.output.json(record) }
+    }
+
+    /// Lines for a person, on standard output.
+    func tell(_ lines: [String], from device: String?) {
+        guard !lines.isEmpty else { return }
+        let shown = narrator.labelled(lines, device: device, style: narrator.style)
+        write { try Console.output.line(shown) }
+    }
+
+    func note(_ text: String, from device: String?) {
+        let lines = text.split(separator: "\n").map { String($0).safeForTerminal }
+        let shown = narrator.labelled(lines, device: device, style: Console.errors.style)
+        write { Console.note(shown) }
+    }
+
+    /// Keeps a full pipe from holding up the end.
+    func hurry() {
+        isInAHurry = true
+        giveUpTimer?.fire(after: Self.patienceInAHurry)
+    }
+
+    func finish() async throws {
+        giveUpTimer = LoopTimer { [backlog] in backlog.giveUp() }
+        if isInAHurry { hurry() }
+        guard await backlog.drain() else { return }
+        if dropped > 0 { Console.note("Nothing read the output, so \(dropped) events were left out of it.") }
+        if let failure { throw failure }
+    }
+
+    private func write(_ work: @escaping @Sendable () throws -> Void) {
+        let added = backlog.add {
+            do { try work() } catch { EventLoop.post { self.fail(error) } }
+        }
+        if !added { dropped += 1 }
+    }
+
+    private func fail(_ error: any Error) {
+        failure = failure ?? error
+        onFailure()
+    }
+}

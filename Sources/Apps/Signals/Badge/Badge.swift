@@ -1,0 +1,23 @@
+import ShakeMatch
+import ShakeSensors
+
+/// Turns each status into what a light and a motor should do.
+package struct Badge {
+    private var shown = Status()
+    private var quietAt = -Double.infinity
+
+    package init() {}
+
+    /// Between signals, the light says that a match is under way, and that the owner should wait.
+    package var isLit: Bool { [.seeking, .matched, .halfway].contains(shown.phase) }
+
+    /// Returns the signal to play now, in place of any that is playing.
+    package mutating func show(_ status: Status, at now: Double) -> Signal? {
+        defer { shown = status }
+        guard let signal = Signal(from: shown, to: status) else { return nil }
+        // The tail of a shake, or the motors themselves, may look like a weak one.
+        if signal == .harder, now < quietAt { return nil }
+        quietAt = now + signal.rhythm.duration + 1
+        return signal
+    }
+}

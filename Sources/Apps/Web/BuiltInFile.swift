@@ -1,0 +1,21 @@
+import CShakeFiles
+
+/// The bytes of a file that is built into the program, by its path from the package's root.
+package func builtInFile(_ path: String) -> [UInt8]? {
+    shake_file_at(path).map { Array(UnsafeBufferPointer(start: $0.pointee.bytes, count: $0.pointee.count)) }
+}
+
+extension Response {
+    private static let mediaTypes = [
+        "html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml",
+    ]
+
+    /// A file from one of the folders in Pages. The empty name is the folder's index.html.
+    static func file(_ name: String, ofPage page: String) -> Response {
+        let name = name.isEmpty ? "index.html" : name
+        guard let bytes = builtInFile("Sources/Apps/Web/Pages/\(page)/\(name)"),
+            let mediaType = name.split(separator: ".").last.flatMap({ mediaTypes[String($0)] })
+        else { return .notFound }
+        return Response(mediaType: mediaType + "; charset=utf-8", body: .bytes(bytes))
+    }
+}

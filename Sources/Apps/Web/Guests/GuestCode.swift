@@ -1,0 +1,70 @@
+import FoundationEssentials
+import Glibc
+import PeerLinks
+import ShakeSystem
+
+/// What a printed code depends on. It is kept in the data folder from run to run, and says nothing of any guest.
+package struct GuestCode: Codable, Equatable, Sendable {
+    package static let fileName = "guests.json"
+    private static let currentVersion = 1
+    /// Bridges to containers and virtual machines, where no phone is.
+    private static let unlikelyInterfaces = InterfaceFilter(allowed: ["docker*", "br-*", "virbr*", "lx?br*", "podman*"])
+
+    private var version = currentVersion
+    package var host: String
+    package var port: UInt16
+    var secret = newSecret()
+    /// The self-signed one, if it was ever needed.
+    var certificate: ServerCertificate?
+
+    init(host: String, port: UInt16) {
+        self.host = host
+        self.port = port
+    }
+
+    /// Nil if no guests were ever hosted from this folder.
+    package init?(in folder: String) throws(NetworkError) {
+        let path = folder + "/" + Self.fileName
+        guard access(path, F_OK) == 0 || errno != ENOENT else { return nil }
+        guard let data = try? Data(contentsOf: URL(filePath: path)),
+            let code = try? JSONDecoder().decode(Self.self, from: data), code.version == Self.currentVersion,
+            code.secret.utf8.count == 32, code.secret.allSatisfy(\.isHexDigit),
+            (try? HostAndPort(code.authority)) != nil
+        else {
+            throw NetworkError(
+                "Cannot use the guests' code in \(path): it is unreadable, damaged or from a later version. "
+                    + "Restore it, or move it away to get a new code.")
+        }
+        self = code
+    }
+
+    package var url: String { "https://\(authority)/\(secret)/" }
+    package var authority: String { (host.contains(":") ? "[\(host)]" : host) + ":\(port)" }
+
+    static func newSecret() -> String { randomBytes(16).hexadecimal }
+
+    func save(in folder: String) throws {
+        let path = folder + "/" + Self.fileName
+        try DraftFile.save(Array(JSONEncoder().encode(self)), to: path, replacing: true, mode: 0o600)
+        giveToFolderOwner(path)
+    }
+
+    /// The address at which phones are likeliest to reach this machine, or nil if it is on no network.
+    ///
+    /// - Parameter needsWiFi: Whether a wireless interface goes even before the address that is `kept`.
+    package static func bestHost(among interfaces: [NetworkInterface], kept: String?, needsWiFi: Bool = false)
+        -> String?
+    {
+        var best: (host: String, merits: [Int])?
+        for interface in interfaces where interface.isUp && interface.isAllowed && interface.carriesDiscovery {
+            guard !interface.isLoopback, !unlikelyInterfaces.allows(interface.name) else { continue }
+            let isWireless = interface.name.hasPrefix("wl")
+            // A browser takes no link-local IPv6 address.
+            for host in interface.addresses where !host.contains("%") && !host.hasPrefix("169.254.") {
+                let merits = [!host.contains(":"), needsWiFi && isWireless, host == kept, isWireless].map { $0 ? 1 : 0 }
+                if best?.merits.lexicographicallyPrecedes(merits) ?? true { best = (host, merits) }
+            }
+        }
+        return best?.host
+    }
+}

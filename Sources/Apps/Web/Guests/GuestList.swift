@@ -1,0 +1,102 @@
+import PeerLinks
+import PeerLinksLAN
+import ShakeGuests
+import ShakeMatch
+import ShakeSystem
+
+/// The phones that have joined a host.
+@EventLoop
+package final class GuestList {
+    struct Limits {
+        var guests = 250
+        /// A page reports each second. After this much silence it no longer counts as present.
+        var silence = 4.0
+        /// After this much, the guest and its card are forgotten.
+        var absence = 60.0
+    }
+
+    /// How many exchanges guests have taken part in.
+    package private(set) var exchanges = 0
+    var limits = Limits()
+
+    private let hub: Hub
+    private let moreWays: [Way]
+    private let rules: Rules
+    private let start: @EventLoop (Device) async throws -> Void
+    private var byKey: [String: Guest] = [:]
+    private var byPass: [String: Guest] = [:]
+    private lazy var timer = LoopTimer { [weak self] in self?.sweep() }
+
+    /// - Parameters:
+    ///   - moreWays: Those that each guest opens for itself, such as a broker.
+    ///   - start: Starts a guest's device.
+    package init(at hub: Hub, moreWays: [Way], rules: Rules, start: @escaping @EventLoop (Device) async throws -> Void)
+    {
+        self.hub = hub
+        self.moreWays = moreWays
+        self.rules = rules
+        self.start = start
+    }
+
+    package var presentCount: Int { byKey.values.count { $0.isPresent } }
+
+    subscript(pass pass: String) -> Guest? { byPass[pass] }
+
+    func join(_ joining: Joining, from client: SocketAddress?) throws -> Guest {
+        let key = try DeviceKey(seed: Array(joining.secret.utf8))
+        let guest = try byKey[key.fingerprint] ?? add(key, from: client)
+        byPass[guest.pass] = nil
+        guest.welcome(joining.profile, from: client)
+        byPass[guest.pass] = guest
+        if timer.deadline == nil { timer.fire(after: limits.silence / 4) }
+        return guest
+    }
+
+    func dismiss(_ guest: Guest) {
+        byKey = byKey.filter { $0.value !== guest }
+        byPass[guest.pass] = nil
+        guest.end()
+    }
+
+    package func dismissAll() {
+        for guest in byKey.values { dismiss(guest) }
+    }
+
+    private func add(_ key: DeviceKey, from client: SocketAddress?) throws -> Guest {
+        if byKey.count >= limits.guests { dismiss(try whoGivesWay(to: client)) }
+        let guest = Guest(key: key, at: hub, moreWays: try moreWays.map { try $0.open(rules.place) }, rules: rules)
+        byKey[key.fingerprint] = guest
+        guest.device.onEvent { [weak self, id = guest.device.id] in self?.count($0.event, of: id) }
+        Task {
+            guard byPass[guest.pass] != nil else { return }
+            do { try await start(guest.device) } catch { dismiss(guest) }
+        }
+        return guest
+    }
+
+    /// Someone who has left, or else the last heard of an address that has more than its share.
+    private func whoGivesWay(to client: SocketAddress?) throws(Response) -> Guest {
+        let crowds = Dictionary(grouping: byKey.values, by: \.client)
+        let share = (crowds[client]?.count ?? 0) + 1
+        let greedy = crowds.values.filter { $0.count > share }.max { $0.count < $1.count }
+        let gone = byKey.values.filter { !$0.device.isBusy && Clocks.monotonic - $0.lastHeard > limits.silence }
+        guard let guest = (gone.isEmpty ? greedy : gone)?.min(by: { $0.lastHeard < $1.lastHeard }) else {
+            throw Response(503, "This host is full, with \(limits.guests) guests. You’re in as soon as one leaves.")
+        }
+        return guest
+    }
+
+    private func count(_ event: DeviceEvent, of id: RunID) {
+        guard case .finished(let peer, let gave, let got) = event, gave || got else { return }
+        // Two guests both report their exchange.
+        if id.text < peer || !byKey.values.contains(where: { $0.device.id.text == peer }) { exchanges += 1 }
+    }
+
+    private func sweep() {
+        let now = Clocks.monotonic
+        for guest in byKey.values where now - guest.lastHeard > limits.silence {
+            if now - guest.lastHeard > limits.absence { dismiss(guest) } else { guest.stepAway() }
+        }
+        if !byKey.isEmpty { timer.fire(after: limits.silence / 4) }
+    }
+}

@@ -1,0 +1,123 @@
+import PeerLinks
+import ShakeGuests
+import ShakeMatch
+import ShakeSystem
+
+/// All that the guests' listener serves. Every path starts with the code's secret, and none leads to the owner's things.
+@EventLoop
+final class GuestRoutes: Site {
+    private struct Joined: Encodable {
+        let pass: String
+    }
+
+    private struct Imported: Encodable {
+        let profile: Profile
+        let warnings: [String]
+    }
+
+    private static let pressSeconds = 3.0
+    private static let tooOften = Response(429, "This phone is asking too often. Wait a moment.")
+    private static let forgotten = Response(410, "The host no longer knows this visit. Reload the page.")
+
+    private nonisolated let secret: String
+    private let guests: GuestList
+    /// For all but a guest's own visit. The burst lets a whole room in from behind one router.
+    private var requests = Allowances<SocketAddress?>(each: Allowance(perSecond: 50, burst: 10_000))
+
+    init(secret: String, guests: GuestList) {
+        self.secret = secret
+        self.guests = guests
+    }
+
+    func admit(_ request: Request) throws(Response) -> Int {
+        let route = try route(of: request)
+        let now = Clocks.monotonic
+        if case .visit(let pass, let action) = route {
+            guard let guest = guests[pass: pass] else { throw Self.forgotten }
+            guard guest.requests.spend(Self.cost(of: action), at: now) else { throw Self.tooOften }
+        } else {
+            guard requests.spend(Self.cost(of: route), by: request.client, at: now) else { throw Self.tooOften }
+        }
+        return route.mostBodyBytes
+    }
+
+    func respondAtOnce(to request: Request) -> Response? {
+        do {
+            switch try route(of: request) {
+            case .file(let name):
+                return .file(name, ofPage: name == "icon.svg" ? "Owner" : "Guest")
+            case .check:
+                return try Response(json: GuestCard.checked(json: request.body))
+            case .importCard:
+                return nil
+            case .join:
+                return try Response(
+                    json: Joined(pass: guests.join(Joining(json: request.body), from: request.client).pass))
+            case .visit(let pass, let action):
+                return try guests[pass: pass].map { try respond(to: action, of: $0, body: request.body) }
+                    ?? Self.forgotten
+            }
+        } catch {
+            return Self.refusal(for: error)
+        }
+    }
+
+    /// Reading a file of cards is the one thing that takes long.
+    nonisolated func respond(to request: Request) -> Response {
+        do {
+            let card = try GuestCard.imported(request.body)
+            return try Response(json: Imported(profile: card.profile, warnings: card.warnings))
+        } catch {
+            return Self.refusal(for: error)
+        }
+    }
+
+    private func respond(to action: GuestRoute.Action, of guest: Guest, body: [UInt8]) throws -> Response {
+        switch action {
+        case .motion:
+            guest.take(try MotionBatch(bytes: body))
+            return try guest.news()
+        case .fetch(let card): return try guest.inbox.card(card)
+        case .settle(let card, let isKept): guest.inbox.settle(card, isKept: isKept)
+        case .press: if guest.isPresent { guest.device.shake(seconds: Self.pressSeconds) }
+        case .answer:
+            let answer = try GuestAnswer(json: body)
+            guest.device.answer(accept: answer.accept, peer: answer.peer)
+        case .away: guest.stepAway()
+        case .end: guests.dismiss(guest)
+        }
+        return .done
+    }
+
+    private func route(of request: Request) throws(Response) -> GuestRoute {
+        let parts = request.path.split(separator: "/", omittingEmptySubsequences: false)
+        guard parts.count > 2, String(parts[1]).isSameSecret(as: secret) else {
+            throw Response(403, "This address doesn’t work, or no longer does. Scan the host’s code again.")
+        }
+        guard request.origin == nil || request.origin == "https://" + (request.host ?? "") else {
+            throw Response(403, "Other sites may not use this page.")
+        }
+        guard let route = GuestRoute(method: request.method, path: Array(parts[2...])) else { throw .notFound }
+        return route
+    }
+
+    private static func cost(of route: GuestRoute) -> Double {
+        switch route {
+        case .file, .visit: 1
+        case .check, .join: 10
+        case .importCard: 100
+        }
+    }
+
+    private static func cost(of action: GuestRoute.Action) -> Double {
+        switch action {
+        case .motion, .settle, .answer, .end: 1
+        case .fetch: 4
+        case .press, .away: 20
+        }
+    }
+
+    private nonisolated static func refusal(for error: any Error) -> Response {
+        error as? Response ?? Response(error is GuestMistake ? 400 : 500, "\(error)")
+    }
+}

@@ -1,0 +1,221 @@
+import { ask, element, find, fromTemplate, setText, showAvatar, showProblem } from "./common.js";
+
+/**
+ * @typedef {{ at: number, text: string }} Occasion
+ *
+ * @typedef {object} Card A contact, as AddressBook.swift gives it.
+ * @property {number} id
+ * @property {string} name
+ * @property {string} initials
+ * @property {Record<string, string[]>} fields
+ * @property {Record<string, string>} labels
+ * @property {boolean} hasPicture
+ * @property {string} device
+ * @property {number} receivedAt
+ * @property {number} timesMet
+ * @property {boolean} hasNamesake
+ * @property {boolean} isImported
+ * @property {string} ownNote
+ * @property {string[]} tags
+ * @property {Occasion[]} meetings
+ * @property {Occasion[]} changes
+ */
+
+const PAGE = 20;
+const MOST_LISTED = 500;
+
+/** @param {string} text */
+function mailAddress(text) {
+  return /^[^\s@]+@[^\s@]+$/.test(text) && `mailto:${encodeURIComponent(text).replace("%40", "@")}`;
+}
+
+/**
+ * Only these kinds of link are ever made, so a peer can't plant `javascript:` or add headers to a mail.
+ * @type {[field: string, heading: string, address: (text: string) => string | false][]}
+ */
+const FIELDS = [
+  ["emails", "E-mail", mailAddress],
+  ["phones", "Phone", (text) => /^\+?[\d\s().-]+$/.test(text) && `tel:${text.replace(/[^+\d]/g, "")}`],
+  ["links", "Link", (text) => /^https?:\/\/\S+$/i.test(text) && text],
+  ["note", "Note", () => false],
+  ["id", "Id", () => false],
+];
+
+/** @param {number} unixSeconds */
+function when(unixSeconds) {
+  const date = new Date(unixSeconds * 1000);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
+}
+
+/**
+ * @param {Element} node
+ * @param {Card} card
+ * @param {string} base
+ */
+function fillHeading(node, card, base) {
+  const picture = card.hasPicture && `${base}pictures/${card.id}?met=${card.timesMet}`;
+  showAvatar(find(node, ".avatar"), card.initials, picture);
+  setText(find(node, ".name"), card.name);
+  setText(find(node, ".role"), [...card.fields.title, ...card.fields.organisation].join(" · "));
+}
+
+/**
+ * It shows none of the user's own remarks, since the other person may be looking at the screen.
+ * @param {Card} card
+ * @param {string} base
+ */
+export function makeCard(card, base, badge = "") {
+  const node = fromTemplate("card");
+  fillHeading(node, card, base);
+  setText(find(node, ".badge"), badge);
+  find(node, ".namesake").hidden = !card.hasNamesake;
+  const list = find(node, "dl");
+  for (const [field, heading, address] of FIELDS) {
+    if (card.fields[field].length > 0) list.append(element("dt", heading));
+    for (const text of card.fields[field]) {
+      const href = address(text);
+      const value = list.appendChild(element("dd", href ? "" : text, { dir: "auto" }));
+      if (href) value.append(element("a", text, { href, target: "_blank", rel: "noopener noreferrer" }));
+      if (Object.hasOwn(card.labels, text)) value.append(element("bdi", card.labels[text], { className: "label" }));
+    }
+  }
+  const times = card.timesMet > 1 ? `Met ${card.timesMet} times, last` : "Met";
+  const last = when(card.receivedAt);
+  setText(
+    find(node, ".met"),
+    card.isImported ? `Imported ${last}` : `${times} ${last} · key ${card.device.slice(0, 8)}`,
+  );
+  find(node, "footer a").setAttribute("href", `${base}vcards/${card.id}`);
+  return node;
+}
+
+/**
+ * Shows one contact, with its past and the user's remarks, each of which is saved as soon as it is changed.
+ * @param {Card} listed
+ * @param {string} base
+ * @param {() => void} onSaved
+ */
+async function viewContact(listed, base, onSaved) {
+  const address = `${base}contacts/${listed.id}`;
+  /** @type {Card} */
+  const card = await ask(address);
+  const viewer = /** @type {HTMLDialogElement} */ (find(document, "#viewer"));
+  const outcome = find(viewer, ".outcome");
+  const values = { ownNote: card.ownNote, tags: card.tags.join(", "), event: card.meetings[0]?.text ?? "" };
+  /** @type {(() => Promise<void>)[]} */
+  const saves = [];
+  for (const [name, value] of Object.entries(values)) {
+    const input = /** @type {HTMLInputElement} */ (find(viewer, `[name=${name}]`));
+    let saved = value;
+    const save = async () => {
+      if (input.value === saved) return;
+      const before = saved;
+      saved = input.value;
+      try {
+        showPast(viewer, await ask(address, JSON.stringify({ [name]: saved })));
+        setText(outcome, "Saved.");
+        onSaved();
+      } catch (error) {
+        saved = before;
+        setText(outcome, `Not saved. ${/** @type {Error} */ (error).message}`);
+        if (!viewer.open) showProblem(outcome.textContent ?? "");
+      }
+    };
+    input.value = value;
+    input.onchange = save;
+    saves.push(save);
+  }
+  // Escape closes the dialog without a change event.
+  viewer.onclose = () => Promise.all(saves.map((save) => save()));
+  setText(outcome, "");
+  find(viewer, "div").replaceChildren(makeCard(card, base));
+  showPast(viewer, card);
+  viewer.showModal();
+}
+
+/**
+ * @param {Element} viewer
+ * @param {Card} card
+ */
+function showPast(viewer, card) {
+  const meetings = card.meetings.map(({ at, text }) => ({ at, text: text ? `met at ${text}` : "met" }));
+  const past = [...meetings, ...card.changes].sort((a, b) => b.at - a.at);
+  const lines = past.flatMap(({ at, text }) => [element("dt", when(at)), element("dd", text)]);
+  find(viewer, ".past").hidden = past.length < 2;
+  find(viewer, ".past dl").replaceChildren(...lines);
+}
+
+/** The searchable list of one device's contacts, newest first. */
+export class ContactList {
+  #root;
+  #base;
+  #count = PAGE;
+  #latestRequest = 0;
+  #shown = "";
+
+  /**
+   * @param {Element} root
+   * @param {string} base
+   */
+  constructor(root, base) {
+    this.#root = root;
+    this.#base = base;
+    const event = this.#input(".event input");
+    event.onchange = () => ask(`${base}event`, JSON.stringify({ event: event.value }));
+    find(root, ".search").oninput = () => this.load(PAGE);
+    find(root, ".more").onclick = () => this.load(Math.min(this.#count * 2, MOST_LISTED));
+  }
+
+  async load(count = this.#count) {
+    this.#count = count;
+    const search = this.#input(".search").value;
+    const request = ++this.#latestRequest;
+    /** @type {{ total: number, cards: Card[], event: string }} */
+    const { total, cards, event } = await ask(
+      `${this.#base}contacts?${new URLSearchParams({ search, count: String(count) })}`,
+    );
+    if (request !== this.#latestRequest) return;
+    // Rows that haven't changed stay, and so does the focus on one of them.
+    const wanted = JSON.stringify(cards);
+    if (this.#shown !== wanted) find(this.#root, ".list").replaceChildren(...cards.map((card) => this.#row(card)));
+    this.#shown = wanted;
+    if (document.activeElement !== this.#input(".event input")) this.#input(".event input").value = event;
+    this.#showTotal(total, cards.length, search);
+  }
+
+  /** @param {string} selector */
+  #input(selector) {
+    return /** @type {HTMLInputElement} */ (find(this.#root, selector));
+  }
+
+  /**
+   * @param {number} total
+   * @param {number} listed
+   * @param {string} search
+   */
+  #showTotal(total, listed, search) {
+    setText(find(this.#root, ".total"), total.toLocaleString());
+    find(this.#root, ".more").hidden = total === listed || this.#count === MOST_LISTED;
+    let remark = "";
+    if (total === 0) remark = search ? "No contact matches." : "Nobody yet. Cards that you receive are kept here.";
+    if (total > listed && this.#count === MOST_LISTED) remark = "Search to find the others.";
+    setText(find(this.#root, ".empty"), remark);
+    for (const [selector, route] of Object.entries({ ".download": "vcards", ".outlook": "outlook" })) {
+      const link = find(this.#root, selector);
+      link.hidden = total === 0;
+      link.setAttribute("href", `${this.#base}${route}?${new URLSearchParams({ search })}`);
+    }
+  }
+
+  /** @param {Card} card */
+  #row(card) {
+    const node = fromTemplate("row");
+    fillHeading(node, card, this.#base);
+    let remark = card.timesMet > 1 ? `${card.timesMet} times` : "";
+    if (card.hasNamesake) remark = "same name as another";
+    setText(find(node, ".when"), `${when(card.receivedAt)}\n${remark}`);
+    find(node, "button").onclick = () => viewContact(card, this.#base, () => this.load());
+    return node;
+  }
+}

@@ -1,0 +1,139 @@
+import { ask, element, find, pictureSource, setText, showAvatar } from "./common.js";
+
+const TEXTS = ["userName", "userID", "title", "organisation", "note"];
+const LISTS = ["emails", "phones", "links"];
+const NAME_PARTS = ["given", "family"];
+const MOST_PICTURE_BYTES = 32 << 20;
+
+/**
+ * Shows a button for each of the user's cards, if there are several.
+ * @param {HTMLElement} row
+ * @param {{ cards: string[], card: string }} own
+ * @param {string} base
+ * @param {() => void} onSwitched
+ */
+export function showOwnCards(row, { cards, card }, base, onSwitched) {
+  row.hidden = cards.length < 2;
+  // Buttons that haven't changed stay, and so does the focus on one of them.
+  if (row.dataset.cards !== JSON.stringify(cards)) {
+    row.dataset.cards = JSON.stringify(cards);
+    const buttons = cards.map((name) => {
+      const onclick = () => ask(`${base}cards`, JSON.stringify({ action: "use", name })).then(onSwitched);
+      return element("button", name, { onclick });
+    });
+    row.replaceChildren(...buttons);
+  }
+  for (const button of row.children) button.ariaPressed = String(button.textContent === card);
+}
+
+/**
+ * Opens the editor on a device's current card. Nothing in that changes until it is saved.
+ * @param {string} base
+ * @param {() => void} onChanged
+ */
+export async function editProfile(base, onChanged) {
+  const { profile, initials, cards, card } = await ask(`${base}profile`);
+  const dialog = /** @type {HTMLDialogElement} */ (find(document, "#editor"));
+  /** @param {string} selector */
+  const part = (selector) => /** @type {HTMLInputElement} */ (find(dialog, selector));
+  /** @param {string} name */
+  const input = (name) => part(`[name=${name}]`);
+  const chooser = part("[type=file]");
+  /** @type {Map<string, string>} */
+  const labels = new Map(Object.entries(profile.labels ?? {}));
+
+  /** @param {string | null} base64 */
+  function setPicture(base64) {
+    profile.userImage = base64;
+    showAvatar(part(".avatar"), initials, pictureSource(base64));
+    part(".remove").hidden = !base64;
+  }
+
+  /**
+   * @param {string} failure
+   * @param {() => Promise<void>} work
+   */
+  async function attempt(failure, work) {
+    setText(part(".error"), "");
+    part(".save").disabled = true;
+    try {
+      await work();
+    } catch (error) {
+      setText(part(".error"), `${failure} ${/** @type {Error} */ (error).message}`);
+    }
+    part(".save").disabled = false;
+  }
+
+  /**
+   * Takes a label of the card's own off a line. The device reads the usual ones, such as "work:", by itself.
+   * @param {string} line
+   */
+  function withoutLabel(line) {
+    const label = [...labels.values()].find((each) => line.startsWith(`${each}: `));
+    if (label === undefined) return line;
+    const text = line.slice(label.length + 1).trim();
+    profile.labels[text] = label;
+    return text;
+  }
+
+  async function save() {
+    profile.labels = {};
+    profile.nameParts ??= {};
+    for (const name of TEXTS) profile[name] = input(name).value.trim();
+    for (const name of NAME_PARTS) profile.nameParts[name] = input(name).value.trim() || undefined;
+    for (const name of LISTS) {
+      const lines = input(name).value.split("\n");
+      profile[name] = lines.map((line) => withoutLabel(line.trim())).filter(Boolean);
+    }
+    await ask(`${base}profile`, JSON.stringify(profile));
+    onChanged();
+    const { warnings } = await ask(`${base}profile`);
+    const doubt = warnings.length > 0 ? `Saved, but check this. ${warnings.join(" ")}` : "";
+    // The same doubt isn't raised twice: saving again means that it is right.
+    if (!doubt || doubt === part(".doubt").textContent) dialog.close();
+    setText(part(".doubt"), doubt);
+  }
+
+  async function startCard() {
+    await ask(`${base}cards`, JSON.stringify({ action: "new", name: input("newCard").value }));
+    onChanged();
+    await editProfile(base, onChanged);
+    input("userName").focus();
+  }
+
+  setText(part("h2"), cards.length > 1 ? `Your profile: ${card}` : "Your profile");
+  for (const name of TEXTS) input(name).value = profile[name] ?? "";
+  for (const name of NAME_PARTS) input(name).value = profile.nameParts?.[name] ?? "";
+  for (const name of LISTS) {
+    /** @type {string[]} */
+    const texts = profile[name] ?? [];
+    input(name).value = texts.map((text) => (labels.has(text) ? `${labels.get(text)}: ${text}` : text)).join("\n");
+  }
+  input("newCard").value = "";
+  part("details").removeAttribute("open");
+  setPicture(profile.userImage);
+  setText(part(".error"), "");
+  setText(part(".doubt"), "");
+  part(".choose").onclick = () => chooser.click();
+  part(".remove").onclick = () => setPicture(null);
+  part(".cancel").onclick = () => dialog.close();
+  part(".start").onclick = () => attempt("Not started.", startCard);
+  input("newCard").onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    part(".start").click();
+  };
+  chooser.onchange = () =>
+    attempt("Cannot use that picture.", async () => {
+      const file = chooser.files?.[0];
+      chooser.value = "";
+      if (!file) return;
+      if (file.size > MOST_PICTURE_BYTES) throw new Error("It is over 32 MiB. Scale it down first.");
+      setPicture(await ask("picture", file));
+    });
+  part("form").onsubmit = (event) => {
+    event.preventDefault();
+    attempt("Not saved.", save);
+  };
+  if (!dialog.open) dialog.showModal();
+}

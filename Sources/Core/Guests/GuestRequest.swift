@@ -1,0 +1,137 @@
+import FoundationEssentials
+import ShakeProfiles
+
+/// Something that a guest sent can't be used. The text is for the guest.
+package struct GuestMistake: Error, CustomStringConvertible, Equatable {
+    package let description: String
+
+    package init(_ description: String) {
+        self.description = description
+    }
+}
+
+/// What a guest's page asks for, going by the method and the path after the code's secret.
+package enum GuestRoute: Equatable, Sendable {
+    /// What a guest who has joined may do.
+    package enum Action: Equatable, Sendable {
+        case motion, press, answer, away, end
+        case fetch(card: Int)
+        case settle(card: Int, isKept: Bool)
+    }
+
+    case file(String)
+    case check, importCard, join
+    case visit(pass: String, Action)
+
+    package init?(method: String, path: [Substring]) {
+        if method == "GET" || method == "HEAD", path.count == 1 {
+            self = .file(String(path[0]))
+            return
+        }
+        guard method == "POST" else { return nil }
+        switch (path.first, path.count) {
+        case ("check", 1): self = .check
+        case ("import", 1): self = .importCard
+        case ("join", 1): self = .join
+        case ("visits", 3...):
+            guard let action = Self.action(Array(path[2...])) else { return nil }
+            self = .visit(pass: String(path[1]), action)
+        default: return nil
+        }
+    }
+
+    package var mostBodyBytes: Int {
+        switch self {
+        case .check, .join: GuestCard.mostBytes
+        case .importCard: 4 << 20
+        case .visit(_, .motion): MotionBatch.mostBytes
+        case .visit(_, .answer): 1 << 10
+        case .file, .visit: 0
+        }
+    }
+
+    private static func action(_ path: [Substring]) -> Action? {
+        switch (path[0], path.count) {
+        case ("motion", 1): .motion
+        case ("press", 1): .press
+        case ("answer", 1): .answer
+        case ("away", 1): .away
+        case ("end", 1): .end
+        case ("cards", 2): Int(path[1]).map { .fetch(card: $0) }
+        case ("cards", 3) where path[2] == "kept" || path[2] == "lost":
+            Int(path[1]).map { .settle(card: $0, isKept: path[2] == "kept") }
+        default: nil
+        }
+    }
+}
+
+/// A guest's own card. The host holds hundreds, so its picture is smaller than a profile's may be.
+package enum GuestCard {
+    static let pictureBytes = 64 << 10
+    static let mostBytes = 128 << 10
+
+    /// The card as it will be given.
+    package static func checked(json: [UInt8]) throws(GuestMistake) -> Profile {
+        try checked(decode(json))
+    }
+
+    /// The one card of a file, for the page to put in its form. The page scales its picture down.
+    package static func imported(_ file: [UInt8]) throws(GuestMistake) -> ImportedCard {
+        guard let cards = try? ImportedCard.all(in: file), let card = cards.first else {
+            throw GuestMistake("That file holds no card that can be read. Share your own contact as a .vcf file.")
+        }
+        guard cards.count == 1 else {
+            throw GuestMistake("That file holds \(cards.count) cards. Export only your own.")
+        }
+        return card
+    }
+
+    static func checked(_ draft: Profile) throws(GuestMistake) -> Profile {
+        if let picture = draft.userImage, picture.count > pictureBytes || PictureFormat(of: picture) == nil {
+            throw GuestMistake("The photo must be a JPEG or PNG of at most \(pictureBytes >> 10) KiB.")
+        }
+        do {
+            return try Cards.edited(draft, from: nil).profile
+        } catch {
+            throw GuestMistake(error == .noName ? "Your card needs a name." : error.description)
+        }
+    }
+}
+
+/// What a phone joins with.
+package struct Joining: Equatable, Sendable {
+    private struct Body: Decodable {
+        let secret: String
+        let profile: Profile
+    }
+
+    /// The phone's own. Its device's key is made from it, so it is the same device each time with nothing kept here.
+    package let secret: String
+    package let profile: Profile
+
+    package init(json: [UInt8]) throws(GuestMistake) {
+        let body: Body = try decode(json)
+        guard body.secret.utf8.count == 64, body.secret.utf8.allSatisfy("0123456789abcdef".utf8.contains) else {
+            throw GuestMistake("The phone's secret must be 64 hexadecimal digits.")
+        }
+        secret = body.secret
+        profile = try GuestCard.checked(body.profile)
+    }
+}
+
+/// A guest's yes or no to a check code.
+package struct GuestAnswer: Decodable, Sendable {
+    package let peer: String
+    package let accept: Bool
+
+    package init(json: [UInt8]) throws(GuestMistake) {
+        self = try decode(json)
+    }
+}
+
+private func decode<Value: Decodable>(_ json: [UInt8]) throws(GuestMistake) -> Value {
+    guard let value = try? JSONDecoder().decode(Value.self, from: Data(json)) else {
+        throw GuestMistake("The request's body is not the JSON that was expected.")
+    }
+    return value
+}

@@ -1,0 +1,32 @@
+/// What the detector made of the motion at one moment. It looks every 80 ms, while there is any.
+package struct Look: Sendable {
+    static let interval = MotionHistory.interval * Double(ShakeFeatures.framesPerLook)
+
+    package let time: Double
+    /// The score, less the threshold: above zero, a shake begins.
+    package let margin: Double
+    /// Whether it has the shape of a shake, however weak or short.
+    let isAttempt: Bool
+    /// The deviation of the latest motion, in g.
+    let strength: Double
+    /// The mean squared change from frame to frame, lately.
+    let change: Double
+    /// The mean change in the seconds before that.
+    let background: Double
+    /// The newest frame's squared motion: all of it, and the part along gravity.
+    let energy: Double
+    let verticalEnergy: Double
+
+    init(at history: borrowing MotionHistory, margin: Double, isAttempt: Bool) {
+        let motion = history.motion(atAge: 0)
+        let vertical = motion.dot(history.up)
+        self.margin = margin
+        self.isAttempt = isAttempt
+        time = history.time(ofAge: 0)
+        strength = history.variance.squareRoot()
+        change = history.meanChange
+        background = history.background
+        energy = motion.squaredLength
+        verticalEnergy = vertical * vertical
+    }
+}

@@ -1,0 +1,174 @@
+/// Finds shakes and twists in a stream of samples, and reports one start and one end for each.
+///
+///     var detector = ShakeDetector()
+///     if case .began = detector.add(MotionSample(time: now, acceleration: [x, y, z])) { rollTheDice() }
+///
+/// It looks only backwards, holds about 3 KB, and allocates nothing per sample.
+public struct ShakeDetector: Sendable {
+    /// The slowest sampling, in hertz, at which the verdict holds.
+    public static let minimumRate = 20.0
+    /// Seconds of stillness that end a gesture. Some people shake in bursts, half a second apart.
+    static let longestPause = 0.7
+    /// Seconds for which a gesture outlasts motion that is strong but no longer like a shake.
+    private static let longestDoubt = 1.2
+    /// A larger jump in time, either way, begins a new stream.
+    static let longestGap = 1.0
+    /// How far below the threshold a score may fall and still keep a gesture going.
+    private static let leniency = 2.0
+    /// A gesture that goes on for longer than this many seconds, and scores less than this far above the threshold,
+    /// becomes background and so ends. It is probably a jog.
+    private static let usualLength = 3.0
+    private static let certainty = 2.5
+    /// In g. Weaker motion is a hand that only holds the device.
+    private static let deliberate = 0.25
+
+    /// The look that the latest sample led to, if it did.
+    package private(set) var look: Look?
+
+    private var network: ShakeNetwork
+    private let threshold: Double
+    private let attemptThreshold: Double
+    private var history = MotionHistory()
+    private var twist = TwistCounter()
+    private var coach = Coach()
+    private var eagerCoach = Coach()
+    private var gesture: Gesture?
+    private var lastTime = -Double.infinity
+    private var lastEnd = -Double.infinity
+
+    private struct Gesture {
+        let start: Double
+        let detected: Double
+        /// The squared change in a frame above which it counts as strong.
+        let strongChange: Double
+        /// The latest times at which it was strong, and at which it scored well enough.
+        var lastStrong: Double
+        var lastConvincing: Double
+    }
+
+    public init(sensitivity: Sensitivity = .normal) {
+        self.init(fit: .shipped, sensitivity: sensitivity)
+    }
+
+    init(fit: ShakeNetwork.Fit, sensitivity: Sensitivity) {
+        network = ShakeNetwork(weights: fit.weights)
+        threshold = fit.thresholds[sensitivity] ?? .infinity
+        attemptThreshold = fit.attemptThreshold
+    }
+
+    /// True from a `began` to its `ended`.
+    public var isShaking: Bool { gesture != nil }
+
+    /// What to tell somebody who seems to be trying to shake. It lasts a few seconds at most, and is nil in a shake.
+    public var nudge: Nudge? { coach.nudge }
+
+    /// A nudge for any deliberate motion, for when a shake is expected: while a partner shakes, say.
+    public var eagerNudge: Nudge? {
+        // Motion without a shake's shape won't become one by going on.
+        coach.nudge ?? eagerCoach.nudge.map { _ in .harder }
+    }
+
+    /// Takes the next sample. One that isn't finite, or whose time repeats or steps back a little, is ignored.
+    public mutating func add(_ sample: MotionSample) -> ShakeEvent? {
+        look = nil
+        guard let value = Vector(sample) else { return nil }
+        let time = sample.time
+        let step = time - lastTime
+        guard abs(step) <= Self.longestGap else { return restart(at: time, value: value) }
+        guard step > 0 else { return nil }
+        lastTime = time
+
+        var event: ShakeEvent?
+        while history.advance(to: time, value: value) {
+            event = takeFrame(at: time) ?? event
+        }
+        if let rate = sample.rotationRate,
+            let start = twist.add(rate, about: sample.faceAxis, at: time, after: step), !isShaking
+        {
+            event = begin(from: start, at: time)
+        }
+        guard event == nil, let gesture else { return event }
+        let hasFaded =
+            time - gesture.lastStrong > Self.longestPause || time - gesture.lastConvincing > Self.longestDoubt
+        return hasFaded && time - twist.lastSwing > Self.longestPause ? end() : nil
+    }
+
+    /// Call when the stream ends or falls silent. Ends an open shake and forgets all motion.
+    public mutating func finish() -> ShakeEvent? {
+        let event = end()
+        lastTime = -.infinity
+        network.forget()
+        coach = Coach()
+        eagerCoach = Coach()
+        return event
+    }
+
+    private mutating func restart(at time: Double, value: Vector) -> ShakeEvent? {
+        let event = finish()
+        history.restart(at: time, value: value)
+        twist.restart(at: time)
+        lastTime = time
+        lastEnd = time
+        return event
+    }
+
+    private mutating func takeFrame(at time: Double) -> ShakeEvent? {
+        if let gesture, history.change(atAge: 0) > gesture.strongChange {
+            self.gesture?.lastStrong = history.time(ofAge: 0)
+        }
+        guard ShakeFeatures.isDue(history) else { return nil }
+        coach.advance(to: time)
+        eagerCoach.advance(to: time)
+        guard ShakeFeatures.showsMotion(history) else {
+            network.forget()
+            return nil
+        }
+        let scores = network.look(at: history)
+        let look = Look(at: history, margin: scores.shake - threshold, isAttempt: scores.attempt > attemptThreshold)
+        self.look = look
+        if look.isAttempt { coach.noteTry(look) }
+        if look.strength > Self.deliberate { eagerCoach.noteTry(look) }
+        guard let gesture else { return look.margin > 0 ? begin(from: history.onset, at: time) : nil }
+        if look.margin > -Self.leniency { self.gesture?.lastConvincing = time }
+        if look.margin > Self.certainty || time - gesture.start < Self.usualLength { history.spareBackground() }
+        silenceCoaches(at: time)
+        return nil
+    }
+
+    private mutating func begin(from onset: Double, at time: Double) -> ShakeEvent {
+        let start = max(onset, lastEnd)
+        gesture = Gesture(
+            start: start, detected: time, strongChange: history.meanChange / 6, lastStrong: time, lastConvincing: time)
+        history.spareBackground()
+        silenceCoaches(at: time)
+        return .began(start: start, detected: time)
+    }
+
+    private mutating func end() -> ShakeEvent? {
+        guard let ending = gesture else { return nil }
+        gesture = nil
+        lastEnd = max(ending.detected, min(ending.lastStrong, ending.lastConvincing), twist.lastSwing)
+        twist.restart(at: lastEnd)
+        // What it remembers of this shake must not begin another.
+        network.forget()
+        return .ended(Shake(start: ending.start, detected: ending.detected, end: lastEnd))
+    }
+
+    private mutating func silenceCoaches(at time: Double) {
+        coach.noteShake(at: time)
+        eagerCoach.noteShake(at: time)
+    }
+}
+
+extension ShakeDetector {
+    /// Every shake in a whole recording.
+    public static func shakes(in samples: some Sequence<MotionSample>, sensitivity: Sensitivity = .normal) -> [Shake] {
+        var detector = ShakeDetector(sensitivity: sensitivity)
+        var shakes: [Shake] = []
+        for sample in samples {
+            if case .ended(let shake) = detector.add(sample) { shakes.append(shake) }
+        }
+        if case .ended(let shake) = detector.finish() { shakes.append(shake) }
+        return shakes
+    }
+}

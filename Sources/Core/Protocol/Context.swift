@@ -1,0 +1,35 @@
+/// What every part of the matcher needs while it handles one event, and where its effects collect.
+struct Context {
+    let settings: MatchSettings
+    let commitments: Commitments
+    var offer: (any Payload)?
+    var storeRequests = 0
+    var now = 0.0
+    /// How much longer to wait for a peer, because other exchanges are under way.
+    var slack = 0.0
+    /// When bytes last came on any link.
+    var lastHeard = -Double.infinity
+    /// How much longer to wait for hints: the settings' delay while anyone may be heard by radio alone.
+    var hintDelay = 0.0
+    var effects: [Matcher.Effect] = []
+    /// The earliest time still awaited, of those asked about during this event.
+    var nextWake = Double.infinity
+
+    /// Whether that time has come. If not, the matcher will be woken then, so no deadline can be forgotten.
+    mutating func reached(_ time: Double) -> Bool {
+        if now < time { nextWake = min(nextWake, time) }
+        return now >= time
+    }
+
+    mutating func wake(at time: Double) {
+        nextWake = min(nextWake, max(now, time))
+    }
+
+    mutating func report(_ report: Matcher.Report) {
+        effects.append(.report(report))
+    }
+
+    mutating func send(_ frame: Frame, on link: Int) {
+        effects.append(.send(frame.bytes, link: link))
+    }
+}

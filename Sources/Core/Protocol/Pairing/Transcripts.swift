@@ -1,0 +1,46 @@
+/// What one pairing has said and heard on each of its links, so that a link is told everything, and told it once.
+struct Transcripts {
+    struct Transcript {
+        var heardHello = false
+        var sentTypes: Set<String> = []
+        /// How far our attachment has been sent.
+        var attachmentSent = 0
+        /// How much of the peer's attachment we have acknowledged.
+        var progressSent = 0
+    }
+
+    private let ownShake: String
+    private let peerShake: String
+    private var byLink: [Int: Transcript] = [:]
+
+    init(from ownShake: String, to peerShake: String) {
+        self.ownShake = ownShake
+        self.peerShake = peerShake
+    }
+
+    /// The links on which anything has passed.
+    var links: [Int] { byLink.keys.sorted() }
+
+    subscript(link: Int) -> Transcript {
+        get { byLink[link] ?? Transcript() }
+        set { byLink[link] = newValue }
+    }
+
+    mutating func forget(_ link: Int) {
+        byLink[link] = nil
+    }
+
+    /// Sends a message, unless that link has had it already.
+    mutating func send(_ body: Frame.Body, on link: Int, _ context: inout Context) {
+        switch body {
+        case .part:
+            break
+        case .progress(let bytes):
+            guard bytes > self[link].progressSent else { return }
+            self[link].progressSent = bytes
+        default:
+            guard self[link].sentTypes.insert(body.type).inserted else { return }
+        }
+        context.send(Frame(shake: ownShake, to: peerShake, body), on: link)
+    }
+}

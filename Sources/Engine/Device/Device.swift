@@ -1,0 +1,269 @@
+import PeerLinks
+import ShakeReplay
+import ShakeSensors
+import ShakeSystem
+
+/// Joins the parts that it is given to the detector and the state machine. It decides nothing about who matches.
+///
+/// It owns no file or socket, so a process can hold hundreds.
+@EventLoop
+package final class Device {
+    /// What an `Ending` goes by.
+    enum Milestone {
+        case attemptOver(exchanges: Int, willCue: Bool)
+        case motionFinished
+        /// No shake or exchange is under way.
+        case idle
+    }
+
+    private enum Life {
+        /// Events are held back, so that `ready` always comes first.
+        case starting(early: [DeviceEvent])
+        case running
+        case stopping
+    }
+
+    /// Advice on a shake that failed is of no use to whoever comes by later.
+    private static let adviceSeconds = 20.0
+    private static let inboxPatience = 10.0
+
+    package nonisolated let id: RunID
+    package nonisolated let rules: Rules
+    package let motion: (any MotionSource)?
+    /// What to give from now on. With nil the device only receives.
+    package var offer: (any Payload)? { didSet { feed(.offerChanged(offer)) } }
+    /// The fingerprints of the keys to refuse.
+    package var blocked: Set<String> = [] { didSet { feed(.blockedChanged(blocked)) } }
+    /// False where something else drives the motors.
+    package var buzzesAfterExchange = true
+    package internal(set) var status = Status()
+    /// Whether a payload has been kept, here or on a peer.
+    package internal(set) var hasExchanged = false
+
+    let inbox: any Inbox
+    var matcher: Matcher
+    var gestures: GestureTracker
+    var links: [Int: Link] = [:]
+    /// The last call to the inbox, which waits for those before it.
+    var keeping: Task<Void, Never>?
+    /// By peer, the cards whose text is kept and whose picture is still to come.
+    var earlyTexts: [String: Arrival] = [:]
+    /// When the latest shake started, and the standing that the status last took over.
+    var shakeStart = 0.0
+    var shownStanding: Standing?
+    var onMilestone: (Milestone) -> Void = { _ in }
+    lazy var wakeTimer = LoopTimer { [weak self] in self?.feed(.woke) }
+    lazy var releaseTimer = LoopTimer { [weak self] in self?.take(self?.gestures.release()) }
+    private(set) lazy var switchboard = Switchboard(
+        id: id, key: key, protocolName: rules.app.protocolName, frameLimit: Wire.frameBytes, ways: ways
+    ) { [weak self] in self?.take($0) }
+
+    private let key: DeviceKey
+    private let ways: [any MeetingWay]
+    private var life = Life.starting(early: [])
+    /// The last pause, resumption or stop, which waits for those before it.
+    private var transition: Task<Void, any Error>?
+    private var unhandled: [Matcher.Event] = []
+    private var isHandling = false
+    private var publishedStatus: Status?
+    private var eventObservers: [@EventLoop (TimedEvent) -> Void] = []
+    private var statusObservers: [@EventLoop (Status) -> Void] = []
+    private var stopObservers: [@EventLoop () -> Void] = []
+    private lazy var adviceTimer = LoopTimer { [weak self] in self?.dropAdvice() }
+
+    /// Nothing is on the network until `start()`.
+    package init(
+        key: DeviceKey, motion: (any MotionSource)?, ways: [any MeetingWay], offer: (any Payload)?, inbox: any Inbox,
+        rules: Rules
+    ) {
+        self.key = key
+        self.motion = motion
+        self.ways = ways.filter { rules.match == .pair || !$0.pace.isSlow }
+        id = .random(for: self.ways)
+        self.offer = offer
+        self.inbox = inbox
+        self.rules = rules
+        status.isOfProfiles = rules.app.name == App.contacts.name
+        gestures = GestureTracker(sensitivity: rules.sensitivity)
+        var settings = MatchSettings(
+            runID: id.text, key: key.fingerprint, mode: rules.match, room: rules.scope, confirm: rules.confirm)
+        settings.payloadType = rules.app.payload
+        settings.hintDelay = self.ways.map(\.pace.hintDelay).max() ?? 0
+        settings.dialDelay = self.ways.map(\.pace.dialDelay).max() ?? 0
+        matcher = Matcher(settings: settings, cryptography: Cryptography(sha256: sha256, randomBytes: randomBytes))
+        feed(.offerChanged(offer))
+        if self.ways.count < ways.count {
+            notify("Bluetooth is left off: it is too slow for `\(rules.match.rawValue)` mode. Use `pair` with it.")
+        }
+    }
+
+    /// Where the device listens, or empty if none of its ways has an address.
+    package var address: String { ways.map(\.address).first { !$0.isEmpty } ?? "" }
+    package var replay: ReplayDirector? { motion as? ReplayDirector }
+    package var isPaused: Bool { status.phase == .paused }
+    /// Whether a shake or an exchange is under way.
+    package var isBusy: Bool { matcher.isBusy || gestures.isShaking }
+    package var network: NetworkReport { switchboard.report() }
+
+    /// Adds a listener for every later event.
+    package func onEvent(_ observer: @escaping @EventLoop (TimedEvent) -> Void) {
+        eventObservers.append(observer)
+    }
+
+    /// Adds a listener for every later change of `status`.
+    package func onStatus(_ observer: @escaping @EventLoop (Status) -> Void) {
+        statusObservers.append(observer)
+    }
+
+    package func onStop(_ observer: @escaping @EventLoop () -> Void) {
+        stopObservers.append(observer)
+    }
+
+    package func start(paused: Bool = false) async throws {
+        do {
+            if paused { status.phase = .paused } else { try switchboard.start() }
+            replay?.join(as: id.text) { [weak self] in self?.switchboard.announce($0, to: $1.flatMap(RunID.init)) }
+            try motion?.start { [weak self] in self?.take($0) }
+        } catch {
+            await stop()
+            throw error
+        }
+        guard case .starting(let early) = life else { return }
+        life = .running
+        for event in [.ready(address: address)] + early { emit(event) }
+        publishStatus()
+    }
+
+    /// A paused device is invisible and deaf to shakes. Resuming throws if a way can't start again.
+    package func setPaused(_ isWanted: Bool) async throws {
+        let change = afterLastTransition { [self] in
+            guard case .running = life, isWanted != isPaused else { return }
+            if isWanted {
+                take(gestures.pause())
+                take(gestures.release())
+                status.phase = .paused
+                feed(.paused)
+                await withdraw()
+                for peer in status.peers.keys.compactMap(RunID.init) { take(.lost(peer)) }
+            } else {
+                try switchboard.start()
+                status.phase = .ready
+                status.forgetLastShake()
+            }
+            publishStatus()
+        }
+        try await change.value
+    }
+
+    /// Begins to stop, for callers that can't wait.
+    package func end() {
+        if case .stopping = life { return }
+        life = .stopping
+        motion?.stop()
+        releaseTimer.cancel()
+        afterLastTransition { [self] in
+            await withdraw()
+            wakeTimer.cancel()
+            adviceTimer.cancel()
+            for observer in stopObservers { observer() }
+            eventObservers = []
+            statusObservers = []
+            stopObservers = []
+        }
+    }
+
+    package func stop() async {
+        end()
+        try? await transition?.value
+    }
+
+    /// Passes on something for a person to read.
+    package func notify(_ text: String) {
+        status.notice = text
+        emit(.notice(text))
+        publishStatus()
+    }
+
+    /// Takes the outcome of the last shake off show, for the next person or the next showing.
+    package func clearOutcome() {
+        guard !isBusy else { return }
+        status.forgetLastShake()
+        publishStatus()
+    }
+
+    func emit(_ event: DeviceEvent) {
+        if case .starting(let early) = life {
+            life = .starting(early: early + [event])
+            return
+        }
+        let timed = TimedEvent(event: event, time: Clocks.unix)
+        for observer in eventObservers { observer(timed) }
+    }
+
+    /// Gives the state machine one event. Those that its effects cause wait until the whole list is carried out.
+    func feed(_ event: Matcher.Event) {
+        unhandled.append(event)
+        guard !isHandling else { return }
+        isHandling = true
+        while !unhandled.isEmpty {
+            let effects = matcher.handle(unhandled.removeFirst(), at: Clocks.monotonic)
+            switchboard.acceptsLinks = matcher.wantsLinks
+            for effect in effects { carryOut(effect) }
+        }
+        isHandling = false
+        showStanding()
+        publishStatus()
+        if !isBusy { onMilestone(.idle) }
+    }
+
+    func publishStatus() {
+        if case .starting = life { return }
+        guard !isHandling, status != publishedStatus else { return }
+        publishedStatus = status
+        for observer in statusObservers { observer(status) }
+    }
+
+    private func showStanding() {
+        status.prompts = matcher.prompts
+        let standing = matcher.standing
+        guard standing != shownStanding else { return }
+        shownStanding = standing
+        // An outcome stays on show after the state machine has forgotten its shake.
+        guard !isPaused, standing != .resting else { return }
+        status.show(standing)
+        adviceTimer.fire(after: Self.adviceSeconds)
+    }
+
+    private func dropAdvice() {
+        if status.phase == .noMatch || status.phase == .shakeAgain { clearOutcome() }
+    }
+
+    /// Ends the exchanges that are under way as well as it can, and leaves the network.
+    private func withdraw() async {
+        // A card that is being kept gets its receipt before the links close.
+        await waitForInbox()
+        feed(.stopping)
+        await waitForInbox()
+        await switchboard.stop()
+    }
+
+    private func waitForInbox() async {
+        guard let keeping else { return }
+        let done = Latch()
+        Task {
+            await keeping.value
+            done.open()
+        }
+        await done.wait(atMost: Self.inboxPatience)
+    }
+
+    @discardableResult
+    private func afterLastTransition(_ change: @escaping @EventLoop () async throws -> Void) -> Task<Void, any Error> {
+        let next = Task { [transition] in
+            try? await transition?.value
+            try await change()
+        }
+        transition = next
+        return next
+    }
+}

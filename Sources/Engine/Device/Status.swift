@@ -1,0 +1,153 @@
+/// Where a match stands, and what the person should do now. Every display shows this, and none works it out again.
+public struct Status: Equatable, Sendable {
+    /// Where the latest shake stands.
+    #if hasAttribute(nonexhaustive)
+        @nonexhaustive
+    #endif
+    public enum Phase: String, Sendable {
+        /// The device is invisible, and deaf to shakes.
+        case paused
+        /// Nothing is under way.
+        case ready
+        /// The partner is being looked for.
+        case seeking
+        /// The partner is found, and the exchange is under way.
+        case matched
+        /// The exchange is done.
+        case exchanged
+        /// In a crowd, the first of two shakes is done, and the cue for the second is to come.
+        case halfway
+        /// This is the cue.
+        case shakeAgain
+        /// The shake led to no exchange.
+        case noMatch
+        /// There was a match, but part of the exchange failed.
+        case failed
+    }
+
+    /// What the person should do.
+    #if hasAttribute(nonexhaustive)
+        @nonexhaustive
+    #endif
+    public enum Instruction: String, Sendable {
+        /// Shake, whenever the two are ready.
+        case shake
+        /// The motion is nearly a shake, but too gentle.
+        case harder
+        /// Go on shaking.
+        case keepGoing
+        /// Compare the code with the other device's, and answer.
+        case compareCode
+        /// Nothing, for now.
+        case wait
+        /// Shake once more, now.
+        case shakeAgain
+    }
+
+    /// What a match passes, mostly too fast to watch.
+    package enum Step: String, Sendable {
+        case shaking, matched, received, sent
+    }
+
+    /// Where the latest shake stands.
+    public var phase: Phase
+    /// The check codes that are on show.
+    public var prompts: [Prompt]
+    /// How much of the exchange has crossed, from 0 to 1. It is known only on a slow link.
+    public var progress: Double?
+
+    package var isShaking = false
+    /// What to say of motion that is nearly a shake: `harder` or `keepGoing`.
+    package var nudge: Instruction?
+    /// Why the phase is `halfway`, `noMatch` or `failed`, and what to do about it.
+    package var advice: String?
+    package var peers: [String: PeerState] = [:]
+    /// The names that present peers have given on their cards. They are the senders' text.
+    package var names: [String: String] = [:]
+    /// The seconds from the latest shake's start to each step that it has reached.
+    package var steps: [Step: Double] = [:]
+    /// The latest card since that shake, and how many have come in all.
+    package var arrival: Arrival?
+    package var arrivals = 0
+    /// Whether a peer has confirmed that it holds this device's payload.
+    package var isDelivered: Bool
+    package var isReceived: Bool
+    /// False in an app that swaps its own values.
+    var isOfProfiles = true
+    /// The name of the sensor or recording that motion now comes from.
+    package var motionSource: String?
+    package var notice: String?
+
+    /// Makes a status, as for a test or a preview. `nudge` is `harder` or `keepGoing`.
+    public init(phase: Phase = .ready, prompts: [Prompt] = [], progress: Double? = nil, nudge: Instruction? = nil) {
+        self.phase = phase
+        self.prompts = prompts
+        self.progress = progress
+        self.nudge = nudge
+        isDelivered = phase == .exchanged
+        isReceived = phase == .exchanged
+    }
+
+    /// What the person should do now.
+    public var instruction: Instruction {
+        if let prompt { return prompt.needsAnswer ? .compareCode : .wait }
+        switch phase {
+        case .paused, .matched, .halfway: return .wait
+        case .seeking: return isShaking ? .keepGoing : .wait
+        case .shakeAgain: return nudge ?? .shakeAgain
+        case .ready, .exchanged, .noMatch, .failed: return nudge ?? .shake
+        }
+    }
+
+    /// The code to show, if there is room for only one.
+    package var prompt: Prompt? { prompts.first(where: \.needsAnswer) ?? prompts.first }
+
+    /// What to call a peer: by its name, once it has given one.
+    package func name(of peer: String) -> String { names[peer] ?? "Device \(peer.prefix(6))" }
+}
+
+// How the device keeps it up to date.
+extension Status {
+    mutating func forgetLastShake() {
+        if phase != .paused { phase = .ready }
+        advice = nil
+        steps = [:]
+        arrival = nil
+        isDelivered = false
+        isReceived = false
+        notice = nil
+    }
+
+    mutating func show(_ standing: Standing) {
+        advice = nil
+        progress = nil
+        switch standing {
+        case .resting:
+            phase = .ready
+        case .seeking:
+            phase = .seeking
+        case .exchanging(let fraction):
+            phase = .matched
+            progress = fraction
+        case .exchanged(let gave, let got):
+            phase = .exchanged
+            isDelivered = gave
+            isReceived = got
+        case .failed(let failure):
+            phase = .failed
+            advice = failure.explanation
+        case .awaitingCue(let reason):
+            phase = .halfway
+            advice = reason.advice
+        case .cued:
+            phase = .shakeAgain
+        case .noMatch(let reason):
+            phase = .noMatch
+            advice = reason.advice
+        }
+    }
+
+    mutating func reach(_ step: Step, after seconds: Double) {
+        if steps[step] == nil { steps[step] = seconds }
+    }
+}

@@ -1,0 +1,33 @@
+extension Host {
+    private static let inAnotherProgram = ControlReply(refusal: "The device is part of another program.")
+
+    func reply(to request: ControlRequest) async -> ControlReply {
+        switch request.action {
+        case .shake:
+            guard let owner else { return ControlReply(refusal: "This host has no device of its own to shake.") }
+            guard !owner.isPaused else { return ControlReply(refusal: "The device is paused, so it ignores shakes.") }
+            owner.shake(seconds: request.seconds ?? 3)
+        case .accept, .decline:
+            guard let owner, owner.awaitsAnswer else {
+                return ControlReply(refusal: "The device has no check code to answer just now.")
+            }
+            owner.answer(accept: request.action == .accept)
+        case .reload:
+            do { try await reload() } catch { return ControlReply(refusal: "\(error)") }
+        case .status:
+            return ControlReply(
+                network: (owner ?? lookout)?.network, address: (owner ?? lookout)?.address, room: setup.options.room,
+                motionSource: owner?.status.motionSource, host: report)
+        case .pause, .resume:
+            guard owner != nil else { return ControlReply(refusal: "This host has no device of its own to pause.") }
+            do { try await setPaused(request.action == .pause) } catch { return ControlReply(refusal: "\(error)") }
+        case .page:
+            guard let frontEnd else { return Self.inAnotherProgram }
+            do { return ControlReply(page: try frontEnd.page()) } catch { return ControlReply(refusal: "\(error)") }
+        case .stop:
+            guard let frontEnd else { return Self.inAnotherProgram }
+            frontEnd.stop()
+        }
+        return ControlReply()
+    }
+}

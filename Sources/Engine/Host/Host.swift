@@ -1,0 +1,142 @@
+import PeerLinks
+import ShakeStore
+import ShakeSystem
+
+/// What a process owns: the data folder, its control socket, and the ending. It holds its owner's device, and any others.
+@EventLoop
+package final class Host {
+    /// What the control socket may ask of the program around the host.
+    package struct FrontEnd {
+        let page: @EventLoop () throws -> PageAddress
+        let stop: @EventLoop () -> Void
+
+        package init(page: @escaping @EventLoop () throws -> PageAddress, stop: @escaping @EventLoop () -> Void) {
+            self.page = page
+            self.stop = stop
+        }
+    }
+
+    package nonisolated let setup: Setup
+    package nonisolated let storage: Storage
+    /// The device that gives the folder's card and fills its store. The host ends when that does.
+    package let owner: Device?
+    /// With no owner, the one of the others that stands on the network for the rest, and is no guest.
+    package weak var lookout: Device?
+    /// Whether the owner's device is held back because there is no card to give yet.
+    package private(set) var needsCard: Bool
+    package var frontEnd: FrontEnd?
+    package var countGuests: @EventLoop () -> Int? = { nil }
+
+    private let folder: DataFolder
+    private var warnings: [String]
+    private var isPausedByOwner = false
+    private var others: [RunID: Device] = [:]
+    private var ending: Ending?
+    private var control: ControlServer?
+    private var stopObservers: [@EventLoop () -> Void] = []
+    private var stopping: Task<Void, Never>?
+
+    /// Does the slow work of opening the data folder, off the loop. Nothing is on the network until `start()`.
+    package nonisolated convenience init(_ setup: Setup) async throws {
+        try await self.init(setup, Belongings(for: setup))
+    }
+
+    private init(_ setup: Setup, _ belongings: Belongings) throws {
+        self.setup = setup
+        folder = belongings.folder
+        storage = belongings.storage
+        needsCard = belongings.preferences.lack != nil
+        warnings = belongings.preferences.warnings
+        guard let parts = belongings.ownerParts else {
+            owner = nil
+            return
+        }
+        let rules = setup.options.device.rules(for: .contacts)
+        let owner = Device(
+            key: parts.key, motion: parts.makeMotion(), ways: try setup.options.device.openWays(by: rules),
+            offer: belongings.preferences.profile, inbox: storage, rules: rules)
+        self.owner = owner
+        owner.blocked = belongings.preferences.blocked
+        owner.onStop { [weak self] in self?.end() }
+        ending = Ending(of: owner, afterOneShake: setup.endsAfterOneShake, withReplay: setup.endsWithReplay)
+    }
+
+    /// Called once every device has stopped and the folder is free.
+    package func onStop(_ observer: @escaping @EventLoop () -> Void) {
+        stopObservers.append(observer)
+    }
+
+    package func start() async throws {
+        do {
+            control = try ControlServer(in: folder) { [weak self] in await self?.reply(to: $0) ?? ControlReply() }
+            // Read once the socket is there, so that a `pause` is either in the folder or told to us.
+            isPausedByOwner = owner != nil && PauseMark(in: folder.path).isSet
+            try await owner?.start(paused: isPausedByOwner || needsCard)
+            for warning in warnings { owner?.notify(warning) }
+        } catch {
+            await stop()
+            throw error
+        }
+    }
+
+    /// Starts one more device, which runs until it or the host is stopped.
+    package func add(_ device: Device) async throws {
+        guard stopping == nil else { throw CancellationError() }
+        others[device.id] = device
+        device.onStop { [weak self, id = device.id] in self?.others[id] = nil }
+        try await device.start()
+    }
+
+    /// Makes the owner's device invisible and deaf to shakes, or undoes that. Later runs start as this one is left.
+    package func setPaused(_ isPaused: Bool) async throws {
+        isPausedByOwner = isPaused
+        do {
+            try await owner?.setPaused(isPaused || needsCard)
+        } catch {
+            isPausedByOwner = true
+            throw error
+        }
+        try PauseMark(in: folder.path).set(isPausedByOwner)
+    }
+
+    var report: HostReport {
+        HostReport(of: owner?.status, paused: isPausedByOwner, needsCard: needsCard, guests: countGuests())
+    }
+
+    /// Reads the card and the block list from the store again.
+    package func reload() async throws {
+        guard let owner else { return }
+        let preferences = try await storage.perform { [setup] in try Preferences(for: setup, in: $0) }
+        // A badge that was handed on must not go on giving its last owner's card.
+        owner.offer = preferences.profile
+        owner.blocked = preferences.blocked
+        needsCard = setup.waitsForCard && preferences.lack != nil
+        for warning in preferences.warnings where !warnings.contains(warning) { owner.notify(warning) }
+        warnings = preferences.warnings
+        try await owner.setPaused(isPausedByOwner || needsCard)
+    }
+
+    /// Takes the replay as over, so that the run ends once nothing is under way.
+    package func giveUpReplay() {
+        ending?.take(.motionFinished)
+    }
+
+    /// Begins to stop, for callers that can't wait.
+    package func end() {
+        guard stopping == nil else { return }
+        control?.stop()
+        let devices = [owner].compactMap { $0 } + others.values
+        for device in devices { device.end() }
+        stopping = Task {
+            for device in devices { await device.stop() }
+            folder.unlock()
+            for observer in stopObservers { observer() }
+            stopObservers = []
+        }
+    }
+
+    package func stop() async {
+        end()
+        await stopping?.value
+    }
+}

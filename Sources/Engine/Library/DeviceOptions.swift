@@ -1,0 +1,110 @@
+import PeerLinks
+import PeerLinksLAN
+import ShakeReplay
+import ShakeSensors
+import ShakeSystem
+
+/// How a device finds its partner. The defaults are those of `shakematch run`.
+public struct DeviceOptions: Sendable {
+    /// Where motion comes from.
+    public var motion = Motion.sensor()
+    /// How readily motion counts as a shake.
+    public var sensitivity = Sensitivity.normal
+    /// Who matches.
+    public var match = MatchMode.pair
+    /// Only devices in the same room meet. Empty is the default room.
+    public var room = ""
+    /// Whether nothing is sent until `answer(accept:peer:)` accepts the check code.
+    public var confirm = false
+    /// Whether to meet on the local network at all. Without it, only `ways` are used.
+    public var localNetwork = true
+    /// `HOST:PORT` to listen on, or nil for a free port on every interface.
+    public var listen: String?
+    /// `HOST:PORT` of devices to meet without discovery.
+    public var peers: [String] = []
+    /// Whether to advertise and browse through Avahi.
+    public var discovery = true
+    /// Further ways to meet, such as `.broker(_:)` from the product PeerLinksBroker.
+    public var ways: [Way] = []
+
+    package var allowedInterfaces: [String] = []
+    package var deniedInterfaces: [String] = []
+
+    /// The defaults.
+    public init() {}
+
+    package func rules(for app: App) -> Rules {
+        var rules = Rules()
+        rules.app = app
+        rules.sensitivity = sensitivity
+        rules.match = match
+        rules.room = room
+        rules.confirm = confirm
+        return rules
+    }
+
+    package func networkConfiguration(by rules: Rules) -> LocalNetwork.Configuration {
+        LocalNetwork.Configuration(
+            serviceType: rules.app.serviceType, scope: rules.scope, listen: listen, peers: peers, discovery: discovery,
+            allowedInterfaces: allowedInterfaces, deniedInterfaces: deniedInterfaces)
+    }
+
+    /// The fastest comes first, since that is the order in which they are dialled.
+    @EventLoop
+    package func openWays(by rules: Rules) throws -> [any MeetingWay] {
+        let local: [any MeetingWay] = localNetwork ? [LocalNetwork(networkConfiguration(by: rules))] : []
+        return try local + ways.map { try $0.open(rules.place) }
+    }
+}
+
+extension DeviceOptions {
+    /// A source of motion.
+    public struct Motion: Sendable {
+        package typealias Maker = @EventLoop @Sendable () -> (any MotionSource)?
+
+        /// Does whatever blocks, such as reading a recording through, off the event loop.
+        let prepare: @Sendable (Sensitivity) throws -> Maker
+
+        /// The evdev or IIO sensor at this path, or else the best one, as soon as there is any.
+        public static func sensor(_ path: String? = nil) -> Motion {
+            source { SensorSource(path: path) }
+        }
+
+        /// A recording, played in real time once a peer is there. Two replays line up their first shakes.
+        public static func replay(_ path: String, loop: Bool = false) -> Motion {
+            replay(Replay(recording: .file(path), loops: loop))
+        }
+
+        /// A recording that starts at a moment in Unix seconds, without waiting for a peer.
+        public static func replay(_ path: String, startAt: Double) -> Motion {
+            var wanted = Replay(recording: .file(path))
+            wanted.start = .at(unixSeconds: startAt)
+            return replay(wanted)
+        }
+
+        /// The app's own samples, as they are measured, timed by any one clock. The device stops when they end.
+        ///
+        /// A stream serves one device, and ends when that stops. Make a new one for the next.
+        public static func samples(_ samples: AsyncStream<MotionSample>) -> Motion {
+            source { AppMotion(samples) }
+        }
+
+        /// No motion at all: only `shake(seconds:)` makes a shake.
+        public static let none = source { nil }
+
+        package static func replay(_ replay: Replay) -> Motion {
+            Motion { sensitivity in
+                if case .at(let time) = replay.start, !(0...1e10).contains(time) {
+                    throw ShakeError.invalidArgument(
+                        "Cannot start a recording at \(time). Give a time in Unix seconds.")
+                }
+                let recording = try SurveyedRecording(replay, sensitivity: sensitivity)
+                return { ReplayDirector(replay, recording: recording) }
+            }
+        }
+
+        package static func source(_ make: @escaping Maker) -> Motion {
+            Motion { _ in make }
+        }
+    }
+}

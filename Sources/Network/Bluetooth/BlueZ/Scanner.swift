@@ -1,0 +1,83 @@
+import ShakeBus
+import ShakeSystem
+
+/// Keeps the adapter listening for advertisements.
+@EventLoop
+final class Scanner {
+    private enum Stage { case off, starting, on, stopping }
+
+    /// Less than the 1.28 s between advertisements, so that none is taken for a repeat.
+    private static let hurriedScan = 1.0
+
+    /// The kernel dials on hearing an advertisement, which a scan would filter out as a repeat.
+    var isPaused = false { didSet { advance() } }
+    /// A controller reports an address once in a scan, whatever it says later. In a hurry, scans are kept short.
+    var isHurried = false { didSet { if isHurried, !oldValue { restart() } } }
+
+    private(set) var hasStarted = false
+
+    private let bus: BusClient
+    private let adapter: Adapter
+    private let onStart: @EventLoop () -> Void
+    private let onProblem: @EventLoop (BluetoothProblem) -> Void
+    private var stage = Stage.off
+    private var failures = 0
+    private lazy var restartTimer = LoopTimer { [weak self] in if self?.isHurried == true { self?.restart() } }
+    private lazy var retryTimer = LoopTimer { [weak self] in self?.advance() }
+
+    init(
+        on adapter: Adapter, bus: BusClient, onStart: @escaping @EventLoop () -> Void,
+        onProblem: @escaping @EventLoop (BluetoothProblem) -> Void
+    ) {
+        self.adapter = adapter
+        self.bus = bus
+        self.onStart = onStart
+        self.onProblem = onProblem
+        advance()
+    }
+
+    func stop() {
+        bus.call(request("StopDiscovery"))
+    }
+
+    private func advance() {
+        if isPaused { return restart() }
+        guard stage == .off else { return }
+        stage = .starting
+        // BlueZ forgets the filter when a scan stops. It can't filter by the UUID of service data.
+        let filter: [String: BusValue] = ["Transport": .string("le"), "DuplicateData": .bool(true)]
+        bus.call(request("SetDiscoveryFilter", [.dictionary(filter)]))
+        bus.call(request("StartDiscovery"), timeLimit: 10) { [weak self] in self?.started($0) }
+    }
+
+    private func started(_ result: Result<[BusValue], BusError>) {
+        guard case .failure(let error) = result else {
+            stage = .on
+            failures = 0
+            if !hasStarted {
+                hasStarted = true
+                onStart()
+            }
+            restartTimer.fire(after: Self.hurriedScan)
+            return advance()
+        }
+        // The kernel refuses while it makes a connection, and for up to 10 s after a daemon was killed in mid-scan.
+        stage = .off
+        failures += 1
+        if failures < 40 { retryTimer.fire(after: 0.3) } else { onProblem(.scanningRefused(reason: error.description)) }
+    }
+
+    /// While it is paused, this only stops it.
+    private func restart() {
+        guard stage == .on else { return }
+        stage = .stopping
+        bus.call(request("StopDiscovery"), timeLimit: 10) { [weak self] _ in
+            self?.stage = .off
+            self?.advance()
+        }
+    }
+
+    private func request(_ member: String, _ arguments: [BusValue] = []) -> BusMessage {
+        BusMessage(path: adapter.path, interface: Adapter.interface, member: member, arguments)
+    }
+}

@@ -1,0 +1,199 @@
+import PeerLinks
+import ShakeBus
+import ShakeSystem
+
+/// Meeting by Bluetooth LE: an advertisement for presence and hints, and L2CAP channels for links. It waits for the
+/// daemon and the adapter, and takes them up again whenever they come back.
+@EventLoop
+package final class BluetoothWay: MeetingWay {
+    /// Time for four advertisements.
+    private static let settlingTime = 5.2
+    /// A scan that another program has begun reports nobody twice, and is begun anew only every 10.24 s.
+    private static let sharedSettlingTime = 11.6
+    /// A hint tells of the moment at which it was made, so one that isn't renewed is soon taken off the air.
+    private static let hintLifetime = 0.6
+    private static let retryInterval = 5.0
+
+    package let findsEveryone = true
+    package let pace = Pace.radio
+
+    private let adapterName: String?
+    private let uuid: String
+    private let isObserver: Bool
+    private var run: (id: RunID, bus: BusClient, onEvent: @EventLoop (WayEvent) -> Void)?
+    private var radio: Radio?
+    private var problem: BluetoothProblem?
+    private var earshot = Earshot()
+    private var passingHint: [UInt8]?
+    private var standingHint: [UInt8] = []
+    private var noticeCount = 0
+    private lazy var retryTimer = LoopTimer { [weak self] in self?.survey() }
+    private lazy var settleTimer = LoopTimer { [weak self] in self?.run?.onEvent(.settled(true)) }
+    private lazy var expiryTimer = LoopTimer { [weak self] in self?.expire(at: Clocks.monotonic) }
+    private lazy var hintTimer = LoopTimer { [weak self] in self?.setPassingHint(nil) }
+
+    /// An observer advertises in a room of its own: it learns whether it could, and nobody finds it.
+    package init(adapter: String?, in place: Way.Place, isObserver: Bool = false) throws(NetworkError) {
+        if let adapter, !adapter.hasPrefix("hci") || UInt16(adapter.dropFirst(3)).map({ "hci\($0)" }) != adapter {
+            throw NetworkError(
+                "Cannot use the Bluetooth adapter \(adapter.debugDescription): name it as in hci0.", isBadInput: true)
+        }
+        adapterName = adapter
+        uuid = Advertisement.uuid(of: place)
+        self.isObserver = isObserver
+    }
+
+    package func start(as id: RunID, onEvent: @escaping @EventLoop (WayEvent) -> Void) throws {
+        guard run == nil else { return }
+        guard id.isShort else { throw NetworkError("Cannot advertise the id \(id) by Bluetooth: it is too long.") }
+        run = (id, BusClient(of: "org.bluez", on: .system) { [weak self] in self?.handle($0) }, onEvent)
+    }
+
+    package func stop() async {
+        guard let bus = run.take()?.bus else { return }
+        for timer in [retryTimer, settleTimer, expiryTimer, hintTimer] { timer.cancel() }
+        earshot = Earshot()
+        passingHint = nil
+        if let radio = radio.take() {
+            let isClosed = Latch()
+            radio.close(completion: isClosed.open)
+            await isClosed.wait(atMost: 1)
+        }
+        bus.close()
+    }
+
+    /// An advertisement is for everyone, so a hint for one peer is not sent.
+    package func announce(_ hint: [UInt8], to peer: RunID?) {
+        guard peer == nil else { return }
+        setPassingHint(hint)
+        hintTimer.fire(after: Self.hintLifetime)
+    }
+
+    package func show(_ hint: [UInt8]) {
+        standingHint = hint
+        setPassingHint(passingHint)
+    }
+
+    package func routes(to peer: RunID) -> [Route] {
+        guard let radio, let id = run?.id, let entry = earshot.peers[peer] else { return [] }
+        let route = Route(name: "Bluetooth") { [weak self] in
+            // The route may be opened later, when the radio has gone.
+            guard self?.radio === radio else { return RadioPipe.failing("Bluetooth has stopped") }
+            return radio.connections.dial(self?.earshot.peers[peer] ?? entry, defers: id > peer)
+        }
+        return [route]
+    }
+
+    package func describe(in report: inout NetworkReport) {
+        report.bluetooth = .init(
+            adapter: radio?.isOnAir == true ? radio?.adapter.name : nil, problem: problem?.diagnosis)
+        for peer in earshot.peers.keys { report.add(NetworkReport.Peer(id: peer, way: "bluetooth")) }
+    }
+
+    private func setPassingHint(_ hint: [UInt8]?) {
+        passingHint = hint
+        radio?.show(hint ?? standingHint, isUrgent: hint != nil)
+    }
+
+    private func handle(_ event: BusClient.Event) {
+        switch event {
+        case .appeared:
+            closeRadio()
+            survey()
+        case .absent(let absence):
+            fail(absence == .noLibrary ? .noLibrary : Adapter.isAnyPluggedIn ? .noDaemon : .noAdapter)
+            // A call would have the bus start a daemon that someone has stopped.
+            retryTimer.cancel()
+        case .signal(let signal):
+            let change = signal.properties(of: Adapter.interface)
+            let removed = signal.member == "InterfacesRemoved" && signal[1].list.contains(.string(Adapter.interface))
+            // It may be back by the time that we ask, having forgotten us.
+            let isOurs = (change?.path ?? signal[0].text) == radio?.adapter.path
+            if isOurs, removed || change?.values["Powered"] == .bool(false) { closeRadio() }
+            guard radio == nil else { return radio?.note(signal) ?? () }
+            if removed || change != nil { retryTimer.fire(after: 0.2) }
+        }
+    }
+
+    private func survey() {
+        let question = BusMessage(
+            path: "/", interface: "org.freedesktop.DBus.ObjectManager", member: "GetManagedObjects")
+        run?.bus.call(question, timeLimit: 5) { [weak self] answer in
+            guard let self, radio == nil, run?.bus.isServiceThere == true else { return }
+            do throws(BluetoothProblem) {
+                let objects = try answer.mapError { BluetoothProblem.unresponsive(reason: $0.description) }.get()
+                try open(Adapter(named: adapterName, among: objects.first?.dictionary ?? [:]))
+            } catch {
+                fail(error)
+            }
+        }
+    }
+
+    private func open(_ adapter: Adapter) throws(BluetoothProblem) {
+        guard let run else { return }
+        let ownUUID = isObserver ? Advertisement.uuid(of: .init(application: "", room: run.id.text)) : uuid
+        radio = try Radio(on: adapter, bus: run.bus, id: run.id, uuid: uuid, ownUUID: ownUUID) { [weak self] in
+            self?.handle($0)
+        }
+        setPassingHint(passingHint)
+    }
+
+    private func handle(_ event: Radio.Event) {
+        switch event {
+        case .onAir:
+            if problem.take() != nil { notice("Bluetooth works now, on \(radio?.adapter.name ?? "").") }
+            run?.onEvent(.settled(false))
+            settleTimer.fire(after: radio?.adapter.isShared == true ? Self.sharedSettlingTime : Self.settlingTime)
+        case .heard(let advertisement, let device):
+            report(earshot.hear(advertisement, from: device, at: Clocks.monotonic))
+            if expiryTimer.deadline == nil { expiryTimer.fire(after: 5) }
+            if !advertisement.hint.isEmpty { run?.onEvent(.hint(advertisement.hint, from: advertisement.sender)) }
+        case .accepted(let pipe):
+            run?.onEvent(.accepted(pipe))
+        case .failed(let problem):
+            fail(problem)
+        }
+    }
+
+    private func fail(_ new: BluetoothProblem) {
+        closeRadio()
+        if new != problem { notice("\(new.diagnosis.cause) \(new.diagnosis.fix)") }
+        problem = new
+        settleTimer.fire(after: 0)
+        retryTimer.fire(after: Self.retryInterval)
+    }
+
+    private func closeRadio() {
+        radio.take()?.close()
+        expire(at: .infinity)
+    }
+
+    private func expire(at time: Double) {
+        report(earshot.expire(at: time, connected: radio?.connections.connectedDevices ?? []))
+        if !earshot.peers.isEmpty { expiryTimer.fire(after: 5) }
+    }
+
+    private func report(_ changes: [Earshot.Change]) {
+        for change in changes {
+            switch change {
+            case .found(let peer): run?.onEvent(.found(peer))
+            case .lost(let peer): run?.onEvent(.lost(peer))
+            }
+        }
+    }
+
+    /// Each has a topic of its own, since the last word must never be held back.
+    private func notice(_ text: String) {
+        noticeCount += 1
+        run?.onEvent(.notice(text, topic: "bluetooth \(noticeCount)"))
+    }
+}
+
+extension Way {
+    /// Bluetooth LE through BlueZ, with no network, pairing or privileges. Shakes match by it in `pair` mode only.
+    ///
+    /// - Parameter adapter: Such as `hci1`. By default, the first that works.
+    public static func bluetooth(adapter: String? = nil) -> Way {
+        Way { try BluetoothWay(adapter: adapter, in: $0) }
+    }
+}

@@ -1,0 +1,213 @@
+import Glibc
+import PeerLinks
+import ShakeSystem
+
+/// A `LocalNetwork` from start to stop: it joins `Presence` to the sockets, the clock and discovery.
+@EventLoop
+final class LocalSession {
+    let port: ListeningPort
+    private(set) var presence: Presence
+    private(set) var discovery: Discovery?
+
+    private let filter: InterfaceFilter
+    private let fixedPeers: [HostAndPort]
+    private weak var owner: LocalNetwork?
+    private var onEvent: (@EventLoop (WayEvent) -> Void)?
+    /// When each host name may next be looked up.
+    private var lookupTimes: [HostAndPort: Double] = [:]
+    private var reportedInfo: [RunID: [String: String]] = [:]
+    private lazy var timer = LoopTimer { [weak self] in self?.tick() }
+    private lazy var reachability = Reachability { [weak self] peer, isOpen in
+        if let self { perform(presence.reportPort(of: peer, isOpen: isOpen)) }
+    }
+
+    init(
+        id: RunID, configuration: LocalNetwork.Configuration, owner: LocalNetwork,
+        onEvent: @escaping @EventLoop (WayEvent) -> Void
+    ) throws {
+        fixedPeers = try configuration.peers.map(Self.fixedPeer)
+        port = try ListeningPort(HostAndPort(configuration.listen ?? "0"))
+        filter = InterfaceFilter(allowed: configuration.allowedInterfaces, denied: configuration.deniedInterfaces)
+        let scope = Datagram.digest(serviceType: configuration.serviceType, scope: configuration.scope)
+        presence = Presence(id: id, scope: scope, isObserver: configuration.isObserver)
+        self.owner = owner
+        self.onEvent = onEvent
+        do {
+            try port.start(onConnection: { self.accept($0) }, onDatagram: { self.receive($0, along: $1, on: $2) })
+        } catch {
+            port.close()
+            throw error
+        }
+        if configuration.discovery {
+            discovery = Discovery(
+                type: configuration.serviceType, id: id, scope: scope, port: port.address.port, filter: discoveryFilter
+            ) { [weak self] in self?.handle($0) }
+        } else {
+            EventLoop.post { self.onEvent?(.settled(true)) }
+        }
+        timer.fire(after: 0)
+    }
+
+    private nonisolated static func fixedPeer(_ text: String) throws(NetworkError) -> HostAndPort {
+        let peer = try HostAndPort(text)
+        let address = peer.resolve(numericOnly: true).first
+        guard !peer.host.isEmpty, peer.port != 0, address?.isUnicast != false else {
+            throw NetworkError(
+                "Cannot use the peer \(text): give the other device's host and port, such as 192.168.1.7:4100.",
+                isBadInput: true)
+        }
+        if let address, !address.isIPv4, address.isLinkLocal, address.scope == 0 {
+            throw NetworkError(
+                "Cannot use the peer \(text): a link-local address needs this machine's interface, "
+                    + "as in [\(peer.host)%eth0]:\(peer.port).", isBadInput: true)
+        }
+        return peer
+    }
+
+    /// A port that is bound to one address is of no use on any other interface.
+    private var discoveryFilter: InterfaceFilter {
+        guard !port.address.isWildcard, let name = NetworkInterface.name(holding: port.address), filter.allows(name)
+        else { return filter }
+        return InterfaceFilter(allowed: [name])
+    }
+
+    var ownAddresses: [SocketAddress] {
+        guard port.address.isWildcard else { return [port.address] }
+        return NetworkInterface.entries().filter { $0.flags & UInt32(IFF_RUNNING) != 0 && filter.allows($0.name) }
+            .compactMap { $0.address?.with(port: port.address.port) }.filter { isUsable($0) }.sorted {
+                $0.rank < $1.rank
+            }
+    }
+
+    func stop() async {
+        if !presence.isObserver {
+            // Nothing answers a goodbye, so it goes twice.
+            perform(presence.tell(.goodbye, to: nil) + presence.tell(.goodbye, to: nil))
+        }
+        onEvent = nil
+        timer.cancel()
+        reachability.stop()
+        port.close()
+        await discovery?.stop()
+    }
+
+    func announce(_ hint: [UInt8], to peer: RunID?) {
+        perform(presence.tell(.hint, hint, to: peer))
+    }
+
+    func introduce(_ peer: RunID, at texts: [String]) {
+        let addresses = texts.flatMap { (try? HostAndPort($0))?.resolve(numericOnly: true) ?? [] }.flatMap { address in
+            // The other machine's name for its interface means nothing here, so each of ours is tried.
+            address.isIPv4 || !address.isLinkLocal || address.scope != 0
+                ? [address]
+                : Set(ownAddresses.map(\.scope)).subtracting([0]).compactMap {
+                    SocketAddress(bytes: address.bytes, port: address.port, interface: $0)
+                }
+        }
+        follow(.introduction(peer), to: peer, at: addresses)
+    }
+
+    func describe(in report: inout NetworkReport) {
+        report.interfaces = NetworkInterface.all(filter: discoveryFilter)
+        if reachability.refresh(presence) { perform(presence.askForChecks()) }
+        reachability.describe(presence, in: &report)
+        discovery?.describe(in: &report)
+    }
+
+    private func isUsable(_ address: SocketAddress) -> Bool {
+        port.address.isWildcard && !port.address.isIPv4 || port.address.isIPv4 == address.isIPv4
+    }
+
+    private func follow(_ source: Presence.Source, to peer: RunID?, at addresses: [SocketAddress]) {
+        perform(presence.follow(source, to: peer, at: addresses.filter { isUsable($0) }, now: Clocks.monotonic))
+    }
+
+    private func accept(_ pipe: TCPPipe) {
+        guard filter.allowsAll || pipe.local.flatMap(NetworkInterface.name(holding:)).map(filter.allows) == true
+        else { return pipe.close() }
+        onEvent?(.accepted(pipe))
+    }
+
+    private func receive(_ bytes: [UInt8], along path: DatagramPath, on interface: UInt32) {
+        guard let datagram = Datagram(bytes), filter.allows(index: interface) else { return }
+        perform(presence.receive(datagram, along: path, at: Clocks.monotonic))
+    }
+
+    private func perform(_ effects: [Presence.Effect]) {
+        for effect in effects {
+            guard let onEvent else { return }
+            switch effect {
+            case .send(let datagram, let path):
+                port.send(datagram.bytes, along: path)
+            case .hint(let hint, let peer):
+                onEvent(.hint(hint, from: peer))
+            case .checkPort(let peer):
+                reachability.doubt(peer)
+            case .found(let peer):
+                onEvent(.found(peer))
+                reportInfo(of: peer)
+            case .lost(let peer):
+                reachability.forget(peer)
+                reportInfo(of: peer)
+                onEvent(.lost(peer))
+            }
+        }
+    }
+
+    private func reportInfo(of peer: RunID) {
+        guard let onAdvertisement = owner?.onAdvertisement else { return }
+        let info = presence.peers[peer] == nil ? nil : discovery?.info(of: peer)
+        guard info != reportedInfo[peer] else { return }
+        reportedInfo[peer] = info
+        onAdvertisement(peer, info)
+    }
+
+    private func handle(_ event: Discovery.Event) {
+        switch event {
+        case .advertised(let name, let peer, let addresses):
+            follow(.advertisement(name: name), to: peer, at: addresses)
+            reportInfo(of: peer)
+        case .withdrawn(let name, let peer):
+            presence.forget(.advertisement(name: name), at: Clocks.monotonic)
+            reportInfo(of: peer)
+        case .settled(let isSettled): onEvent?(.settled(isSettled))
+        case .notice(let text, let topic): onEvent?(.notice(text, topic: topic))
+        case .publication(let event): owner?.onPublication?(event)
+        case .state(let state): owner?.onAvahiState?(state)
+        }
+    }
+
+    private func tick() {
+        let now = Clocks.monotonic
+        timer.fire(after: 1)
+        for peer in fixedPeers { lookUp(peer, at: now) }
+        for case (.introduction(let peer), let lead) in presence.silentLeads where now - lead.since > 120 {
+            presence.forget(.introduction(peer), at: now)
+        }
+        perform(presence.tick(at: now))
+        guard onEvent != nil else { return }
+        discovery?.followInterfaces()
+        reachability.check(presence)
+        for problem in reachability.newProblems(presence, ownPort: port.address.port) {
+            onEvent?(.notice("\(problem.cause) \(problem.fix)", topic: "unreachable"))
+        }
+    }
+
+    /// A name is looked up off the loop, and again now and then for as long as nobody answers there.
+    private func lookUp(_ peer: HostAndPort, at now: Double) {
+        guard lookupTimes[peer] ?? 0 <= now, presence.leads[.fixed(peer)].map(presence.isAnswering) != true else {
+            return
+        }
+        lookupTimes[peer] = .infinity
+        let addresses = peer.resolve(numericOnly: true)
+        guard addresses.isEmpty else { return follow(.fixed(peer), to: nil, at: addresses) }
+        startThread(named: "lookup") {
+            let addresses = peer.resolve(numericOnly: false)
+            EventLoop.post {
+                self.lookupTimes[peer] = Clocks.monotonic + 5
+                self.reachability.isUnresolved[peer] = addresses.isEmpty
+                self.follow(.fixed(peer), to: nil, at: addresses)
+            }
+        }
+    }
+}

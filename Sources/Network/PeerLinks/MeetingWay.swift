@@ -1,0 +1,105 @@
+import ShakeSystem
+
+/// A way for devices to meet: the local network, a broker, Bluetooth or memory. It carries hints and raw bytes, and
+/// trusts neither.
+@EventLoop
+package protocol MeetingWay: AnyObject, Sendable {
+    /// False if devices can be present without being found, so that the size of the room is unknown.
+    var findsEveryone: Bool { get }
+
+    var pace: Pace { get }
+
+    /// What a person can give another device to reach this one, once started. Empty if there is no such thing.
+    var address: String { get }
+
+    /// From here until `stop`, what the way hears and accepts goes to `onEvent`.
+    func start(as id: RunID, onEvent: @escaping @EventLoop (WayEvent) -> Void) throws
+
+    /// Withdraws, within a second or so whatever the network does.
+    func stop() async
+
+    /// Sends a hint that may be lost, repeated or forged. Nil means everyone.
+    func announce(_ hint: [UInt8], to peer: RunID?)
+
+    /// Sets a hint that a radio repeats to everyone until it is replaced. Other ways ignore it.
+    func show(_ hint: [UInt8])
+
+    /// The routes by which to dial a peer, best first. None if this way doesn't know the peer.
+    func routes(to peer: RunID) -> [Route]
+
+    /// Adds what this way knows.
+    func describe(in report: inout NetworkReport)
+}
+
+extension MeetingWay {
+    package var pace: Pace { Pace() }
+    package var address: String { "" }
+    package func show(_ hint: [UInt8]) {}
+}
+
+/// How slow and how small a way is. The defaults are those of a local network.
+package struct Pace: Equatable, Sendable {
+    /// How many seconds longer than there a hint may take to be heard.
+    package var hintDelay = 0.0
+    /// The same for dialling.
+    package var dialDelay = 0.0
+    /// The most that a hint may hold. A longer one is not sent.
+    package var hintBytes = Switchboard.hintLimit
+
+    /// Bluetooth LE: a hint may need two advertisements, 1.28 s apart, and a dial its turn and several tries.
+    package static let radio = Pace(hintDelay: 2.9, dialDelay: 13, hintBytes: 5)
+
+    package var isSlow: Bool { hintDelay > 0 }
+}
+
+package enum WayEvent {
+    case found(RunID)
+    case lost(RunID)
+    /// Whether the way has listened for long enough to have found whom it can. It starts as false.
+    case settled(Bool)
+    case hint([UInt8], from: RunID)
+    /// Somebody has dialed us.
+    case accepted(any BytePipe)
+    /// Something for a person to read. Notices on one topic are rate-limited together.
+    case notice(String, topic: String)
+}
+
+/// One thing to try when dialing.
+package struct Route {
+    /// For messages, such as "192.168.1.7:4100".
+    package let name: String
+    /// Returns at once, with a pipe that may still be connecting.
+    package let open: @EventLoop () -> any BytePipe
+
+    package init(name: String, open: @escaping @EventLoop () -> any BytePipe) {
+        self.name = name
+        self.open = open
+    }
+}
+
+/// Ordered, reliable bytes in both directions, with back pressure. No call may send an event before it returns.
+@EventLoop
+package protocol BytePipe: AnyObject, Sendable {
+    /// Who is at the far end, as well as the way can tell: a host, say. A flood from one origin crowds out only itself.
+    var origin: String { get }
+
+    /// While false, the pipe holds back what arrives and slows the sender down. It starts as true.
+    var isReading: Bool { get set }
+
+    /// Called once, before any write.
+    func start(onEvent: @escaping @EventLoop (PipeEvent) -> Void)
+
+    /// Takes as many bytes as it can and returns their count. If that is not all, `.writable` or `.ended` follows.
+    func write(_ bytes: UnsafeRawBufferPointer) -> Int
+
+    /// Ends the pipe and its events. What it has taken is still delivered if possible.
+    func close()
+}
+
+package enum PipeEvent {
+    /// The bytes are valid only during the call.
+    case received(UnsafeRawBufferPointer)
+    case writable
+    /// Nothing more will arrive. The problem, such as "connection refused", is nil if the peer closed the pipe.
+    case ended(problem: String?)
+}

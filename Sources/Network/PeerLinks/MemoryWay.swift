@@ -1,0 +1,121 @@
+import ShakeSystem
+
+/// Where the devices of one process meet, with no socket.
+@EventLoop
+package final class MemoryRoom {
+    fileprivate var members: [RunID: @EventLoop (WayEvent) -> Void] = [:]
+
+    package nonisolated init() {}
+
+    /// Later, as a network would, and only if the member is still there.
+    fileprivate func tell(_ member: RunID, _ event: @escaping @EventLoop () -> WayEvent) {
+        EventLoop.post { self.members[member]?(event()) }
+    }
+}
+
+/// One device's end of a `MemoryRoom`.
+@EventLoop
+package final class MemoryWay: MeetingWay {
+    package let findsEveryone = true
+
+    private let room: MemoryRoom
+    private var id: RunID?
+
+    package init(in room: MemoryRoom) {
+        self.room = room
+    }
+
+    package func start(as id: RunID, onEvent: @escaping @EventLoop (WayEvent) -> Void) {
+        self.id = id
+        for other in room.members.keys {
+            room.tell(other) { .found(id) }
+            room.tell(id) { .found(other) }
+        }
+        room.members[id] = onEvent
+        room.tell(id) { .settled(true) }
+    }
+
+    package func stop() async {
+        guard let id else { return }
+        self.id = nil
+        room.members[id] = nil
+        for other in room.members.keys { room.tell(other) { .lost(id) } }
+    }
+
+    package func announce(_ hint: [UInt8], to peer: RunID?) {
+        guard let id else { return }
+        for other in peer.map({ [$0] }) ?? Array(room.members.keys) where other != id {
+            room.tell(other) { .hint(hint, from: id) }
+        }
+    }
+
+    package func routes(to peer: RunID) -> [Route] {
+        guard let id, room.members[peer] != nil else { return [] }
+        let route = Route(name: "memory") { [room] in
+            let near = MemoryPipe(origin: peer.text)
+            let far = MemoryPipe(origin: id.text, joining: near)
+            EventLoop.post {
+                if let accept = room.members[peer] { accept(.accepted(far)) } else { far.close() }
+            }
+            return near
+        }
+        return [route]
+    }
+
+    package func describe(in report: inout NetworkReport) {}
+}
+
+/// One end of a pipe in memory.
+@EventLoop
+package final class MemoryPipe: BytePipe {
+    private static let capacity = 256 * 1024
+
+    package let origin: String
+    package var isReading = true { didSet { if isReading, !oldValue { deliverSoon() } } }
+
+    /// Nil once either end has closed.
+    private var other: MemoryPipe?
+    private var unread: [UInt8] = []
+    private var onEvent: (@EventLoop (PipeEvent) -> Void)?
+
+    package init(origin: String, joining other: MemoryPipe? = nil) {
+        self.origin = origin
+        self.other = other
+        other?.other = self
+    }
+
+    package func start(onEvent: @escaping @EventLoop (PipeEvent) -> Void) {
+        self.onEvent = onEvent
+        deliverSoon()
+    }
+
+    package func write(_ bytes: UnsafeRawBufferPointer) -> Int {
+        guard let other else { return 0 }
+        let taken = bytes.prefix(Self.capacity - other.unread.count)
+        if other.unread.isEmpty { other.deliverSoon() }
+        other.unread += taken
+        return taken.count
+    }
+
+    package func close() {
+        onEvent = nil
+        other?.other = nil
+        other?.deliverSoon()
+        other = nil
+    }
+
+    private func deliverSoon() {
+        EventLoop.post { self.deliver() }
+    }
+
+    private func deliver() {
+        guard isReading, let onEvent else { return }
+        let bytes = unread
+        unread = []
+        if !bytes.isEmpty { bytes.withUnsafeBytes { onEvent(.received($0)) } }
+        if bytes.count == Self.capacity { other?.onEvent?(.writable) }
+        guard other == nil, unread.isEmpty, self.onEvent != nil else { return }
+        self.onEvent = nil
+        onEvent(.ended(problem: nil))
+    }
+}

@@ -1,0 +1,123 @@
+// The files that are built into the program. The assembler takes them in far faster than SwiftPM's embedInCode.
+#include "CShakeFiles.h"
+
+#include <string.h>
+
+#define IN_TABLE(directives) __asm__(".pushsection .data.rel.ro, \"aw\"\n" directives "\n.popsection");
+#define EMBED(path) \
+    __asm__(".pushsection .rodata\n1: .asciz \"" path "\"\n2: .incbin \"" path "\"\n3: .popsection"); \
+    IN_TABLE(".dc.a 1b, 2b, 3b - 2b")
+
+IN_TABLE(".balign 8\nshake_files:")
+
+// __has_include is what makes the build notice that a file has changed.
+#if __has_include("Samples/Profiles/aiko.json")
+EMBED("Samples/Profiles/aiko.json")
+#endif
+#if __has_include("Samples/Profiles/ben.json")
+EMBED("Samples/Profiles/ben.json")
+#endif
+#if __has_include("Samples/Profiles/chloe.json")
+EMBED("Samples/Profiles/chloe.json")
+#endif
+#if __has_include("Samples/Profiles/dev.json")
+EMBED("Samples/Profiles/dev.json")
+#endif
+#if __has_include("Samples/Recordings/together-a.csv")
+EMBED("Samples/Recordings/together-a.csv")
+#endif
+#if __has_include("Samples/Recordings/together-b.csv")
+EMBED("Samples/Recordings/together-b.csv")
+#endif
+#if __has_include("Samples/Recordings/together-c.csv")
+EMBED("Samples/Recordings/together-c.csv")
+#endif
+#if __has_include("Samples/Recordings/together-d.csv")
+EMBED("Samples/Recordings/together-d.csv")
+#endif
+#if __has_include("Samples/Recordings/shake-aiko.csv")
+EMBED("Samples/Recordings/shake-aiko.csv")
+#endif
+#if __has_include("Samples/Recordings/shake-ben.csv")
+EMBED("Samples/Recordings/shake-ben.csv")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/dom.js")
+EMBED("Sources/Apps/Web/Pages/Guest/dom.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/form.js")
+EMBED("Sources/Apps/Web/Pages/Guest/form.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/guest.css")
+EMBED("Sources/Apps/Web/Pages/Guest/guest.css")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/host.js")
+EMBED("Sources/Apps/Web/Pages/Guest/host.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/index.html")
+EMBED("Sources/Apps/Web/Pages/Guest/index.html")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/keeping.js")
+EMBED("Sources/Apps/Web/Pages/Guest/keeping.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/motion.js")
+EMBED("Sources/Apps/Web/Pages/Guest/motion.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/people.js")
+EMBED("Sources/Apps/Web/Pages/Guest/people.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/shake.html")
+EMBED("Sources/Apps/Web/Pages/Guest/shake.html")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/shake.js")
+EMBED("Sources/Apps/Web/Pages/Guest/shake.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/visit.js")
+EMBED("Sources/Apps/Web/Pages/Guest/visit.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/cards.css")
+EMBED("Sources/Apps/Web/Pages/Owner/cards.css")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/cards.js")
+EMBED("Sources/Apps/Web/Pages/Owner/cards.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/codes.css")
+EMBED("Sources/Apps/Web/Pages/Owner/codes.css")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/codes.js")
+EMBED("Sources/Apps/Web/Pages/Owner/codes.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/common.js")
+EMBED("Sources/Apps/Web/Pages/Owner/common.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/device.js")
+EMBED("Sources/Apps/Web/Pages/Owner/device.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/editor.js")
+EMBED("Sources/Apps/Web/Pages/Owner/editor.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/icon.svg")
+EMBED("Sources/Apps/Web/Pages/Owner/icon.svg")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/index.html")
+EMBED("Sources/Apps/Web/Pages/Owner/index.html")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/page.css")
+EMBED("Sources/Apps/Web/Pages/Owner/page.css")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/page.js")
+EMBED("Sources/Apps/Web/Pages/Owner/page.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/plot.js")
+EMBED("Sources/Apps/Web/Pages/Owner/plot.js")
+#endif
+
+IN_TABLE(".dc.a 0, 0, 0")
+
+extern const shake_file shake_files[] __attribute__((visibility("hidden")));
+
+const shake_file *shake_file_at(const char *path) {
+    for (const shake_file *file = shake_files; file->path; file++) {
+        if (strcmp(file->path, path) == 0) return file;
+    }
+    return NULL;
+}

@@ -1,0 +1,110 @@
+"""The real kernel and bluetoothd on emulated controllers, in the VM. The devices run as an ordinary user."""
+
+import json
+import random
+import re
+import subprocess
+from pathlib import Path
+
+from harness import PROGRAM, ROOT, need, unavailable
+from nearby import program
+from PIL import Image
+from sensor_scenes import Scene
+from vm import CANNOT_RUN, run_in_vm
+
+MODULES = "sha512 sha3-256 hmac ctr drbg ecb cmac algif_hash algif_skcipher hci_vhci".split()
+LOGS = ["aiko", "ben", "chen", "log"]
+# The guest's clock doesn't depend on the host's load, so the scripts may sleep.
+PRELUDE = """
+exec >>/out/log 2>&1
+mkdir -p /run/dbus /var/lib/bluetooth; ln -s /run /var/run; chmod -R a+rX /bin /lib /lib64 /etc /data /new
+printf '%s::/tmp:/bin/sh\\n' root:x:0:0 messagebus:x:100:100 user:x:1000:1000 >/etc/passwd
+printf '%s:\\n' root:x:0 messagebus:x:100 bluetooth:x:101 user:x:1000 >/etc/group
+dbus-daemon --config-file=/etc/bus.conf --nosyslog
+
+scene() { for name in aiko ben chen log; do echo "SCENE $1" >>/out/$name; done; }
+# as NAME WORD...: runs the command on that person's data folder.
+as() { name=$1; shift; su user -c "exec shakematch $* --data-dir /tmp/$name"; }
+start() {
+    name=$1; shift
+    su user -c "exec shakematch run --json --no-discovery $* --data-dir /tmp/$name" >>/out/$name 2>&1 &
+    eval "$name=$!"
+}
+stop() { kill "$@"; wait "$@"; }
+shake() { pressing=; for name; do as $name shake --seconds 2.5 & pressing="$pressing $!"; done; wait $pressing; }
+# await NAME TEXT: waits for the text in this scene, for half a minute at most.
+await() {
+    for _ in $(seq 30); do
+        awk '/^SCENE/ { found = 0 } index($0, text) { found = 1 } END { exit !found }' text="$2" /out/$1 && return
+        sleep 1
+    done
+}
+daemon() { bluetoothd -n >>/out/bluetoothd 2>&1 & daemon=$!; }
+# plug own|trixie COUNT
+plug() {
+    if [ $1 = own ]; then btvirt -L -l$2 & else /new/ld-linux-x86-64.so.2 --library-path /new /new/btvirt -l$2 & fi
+    controllers=$!
+    sleep 3
+}
+power() {
+    dbus-send --system --print-reply --dest=org.bluez /org/bluez/$1 org.freedesktop.DBus.Properties.Set \\
+        string:org.bluez.Adapter1 string:Powered variant:boolean:$2
+}
+connections() { echo "CONNECTIONS $(ls /sys/class/bluetooth | grep -c :)"; }
+# Links close, the connection idles, and BlueZ takes its time over it: about six seconds in all.
+hung_up() { for _ in $(seq 10); do ls /sys/class/bluetooth | grep -q : && sleep 1; done; connections; }
+exchanged() { await aiko '"sent"'; await ben '"sent"'; }
+daemon
+as aiko profile set --name Aiko --id aiko --image /data/aiko.jpg
+as aiko profile show --json >/out/aiko.json
+as ben profile set --name Ben --id ben --image /data/ben.jpg
+as chen profile set --name Chen --id chen
+"""
+
+
+def bluez() -> Path:
+    need("dbus-daemon", "dbus-send")
+    done = subprocess.run([ROOT / "Tests/Support/Rigs/bluez.sh"], capture_output=True, text=True, check=False)
+    if done.returncode == CANNOT_RUN:
+        unavailable(done.stderr.strip())
+    assert done.returncode == 0, done.stderr
+    return Path(done.stdout.strip())
+
+
+def noisy_picture(path: Path) -> Path:
+    """A JPEG that stays over 60 KB on a card."""
+    Image.frombytes("RGB", (290, 290), random.Random(path.name).randbytes(290 * 290 * 3)).save(path, quality=85)
+    return path
+
+
+class Air:
+    """One boot. `air["scene", "aiko"]` is what that device printed then, and "log" has the script's own output."""
+
+    def __init__(self, folder: Path, script: str):
+        cache = bluez()
+        own, libraries = cache / "own", cache / "trixie/usr/lib/x86_64-linux-gnu"
+        programs = [f"{PROGRAM}:shakematch", program("nearby-chat"), "/usr/bin/dbus-daemon", "/usr/bin/dbus-send"]
+        programs += [own / "usr/libexec/bluetooth/bluetoothd", own / "usr/bin/btvirt"]
+        # Debian's own policy and settings, so that the permissions are those of a real system.
+        files = [
+            "/usr/share/dbus-1/system.conf:/etc/bus.conf",
+            f"{next(own.rglob('system.d/bluetooth.conf'))}:/etc/dbus-1/system.d/bluetooth.conf",
+            f"{own}/etc/bluetooth/main.conf:/etc/bluetooth/main.conf",
+            f"{cache}/trixie/usr/bin/btvirt:/new/btvirt",
+            *(f"{libraries / name}:/new/{name}" for name in ["libc.so.6", "ld-linux-x86-64.so.2"]),
+            *(noisy_picture(folder / f"{name}.jpg") for name in ["aiko", "ben"]),
+            ROOT / "Samples/Recordings",
+        ]
+        self.out = run_in_vm(PRELUDE + script + "\ntrue", folder, MODULES, programs, files)
+        self._texts = {}
+        for name in LOGS:
+            parts = re.split(r"^SCENE (\S+)\n", (self.out / name).read_text(errors="replace"), flags=re.MULTILINE)
+            self._texts |= {(scene, name): text for scene, text in zip(parts[1::2], parts[2::2], strict=True)}
+
+    def picture(self, name: str) -> str:
+        """The picture on that person's own card, in base64."""
+        return json.loads((self.out / f"{name}.json").read_text())["userImage"]
+
+    def __getitem__(self, key: tuple[str, str]) -> Scene:
+        print(*key, self._texts[key][:4000], sep="\n")
+        return Scene(self._texts[key])

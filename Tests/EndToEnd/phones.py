@@ -1,0 +1,180 @@
+"""Headless Chromium as a phone, with recordings played into its real sensor path.
+
+With SHAKEMATCH_SCREENSHOTS=FOLDER the tests also save what the phones show.
+"""
+
+import base64
+import contextlib
+import itertools
+import json
+import os
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from harness import PATIENCE, PROGRAM, RECORDINGS, Process, need
+
+# Chromium reads DevTools commands on descriptor 3 and answers on 4, so no port is opened. Its sandbox doesn't start as
+# root; it runs in a namespace, and sees only our page.
+LAUNCH = """exec chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage --no-proxy-server \
+--disable-background-networking --remote-debugging-pipe "$@" about:blank 3<&0 4>&1 </dev/null >/dev/null 2>&1"""
+SCREENSHOTS = os.environ.get("SHAKEMATCH_SCREENSHOTS")
+# A recording, and when its shake begins.
+QUICK, SLOW = (RECORDINGS / "shake-aiko.csv", 1.5), (RECORDINGS / "shake-ben.csv", 4.0)
+
+
+def start_host(folder, *options, machine=None):
+    """Starts `host` on a machine of a `Lan`, or else on loopback with no discovery."""
+    alone = ["--no-discovery", "--listen", "127.0.0.1:0"] + ["--guests", "127.0.0.1:0"] * ("--guests" not in options)
+    command = [PROGRAM, "host", "--data-dir", folder, "--json", *options]
+    return machine.start(*command) if machine else Process(command + alone)
+
+
+class Phone:
+    def __init__(self, folder, machine):
+        self.downloads = folder / "downloads"
+        self.count, self.unread, self.session = 0, b"", {}
+        command = [*machine.prefix, "sh", "-c", LAUNCH, "sh", f"--user-data-dir={folder}"]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        self.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self.downloads))
+        self.session = self.call("Target.attachToTarget", flatten=True, **self.call("Target.createTarget", url=""))
+        self.look(390, 800, "light")
+        self.call("Emulation.setTouchEmulationEnabled", enabled=True)
+        for sensor in "accelerometer", "linear-acceleration", "gyroscope":
+            self.call("Emulation.setSensorOverrideEnabled", enabled=True, type=sensor)
+            self.sense(0, 0, float(sensor == "accelerometer"), sensor=sensor)
+
+    def close(self):
+        self.process.communicate(b'{"id": 0, "method": "Browser.close"}\0', timeout=PATIENCE)
+
+    def call(self, method, **params):
+        self.count += 1
+        request = {"id": self.count, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        while chunk := self.process.stdout.read(1 << 16):
+            *messages, self.unread = (self.unread + chunk).split(b"\0")
+            for reply in (reply for reply in map(json.loads, messages) if reply.get("id") == self.count):
+                if problem := reply.get("error") or reply["result"].get("exceptionDetails"):
+                    raise RuntimeError(f"{method}: {problem}")
+                return reply["result"]
+        raise EOFError("Chromium ended")
+
+    def run(self, script):
+        return self.call("Runtime.evaluate", expression=script, returnByValue=True)["result"].get("value")
+
+    def wait(self, script):
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            # A script fails while one document replaces another.
+            with contextlib.suppress(RuntimeError):
+                if value := self.run(script):
+                    return value
+            time.sleep(0.05)
+        raise TimeoutError(f"Never true: {script}\nThe page says: {self.text()}")
+
+    def text(self):
+        return self.run("document.body.innerText")
+
+    def wait_for(self, text):
+        self.wait(f"document.body.innerText.includes({json.dumps(text)})")
+
+    def look(self, width, height, theme):
+        scale = 2 if SCREENSHOTS else 1
+        self.call(
+            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=True
+        )
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": theme}])
+
+    def open(self, url):
+        """Goes through the certificate's warning as a person would, and returns whether there was one."""
+        warns = self.call("Page.navigate", url=url).get("errorText") == "net::ERR_CERT_AUTHORITY_INVALID"
+        if warns:
+            self.wait("document.readyState == 'complete' && !!window['proceed-link']")
+            self.tap("Advanced")
+            self.tap("Proceed to")
+        self.wait("location.protocol.startsWith('http') && document.readyState == 'complete'")
+        return warns
+
+    def reload(self):
+        self.run("window.isOld = true")
+        self.call("Page.reload")
+        self.wait("!window.isOld && document.readyState == 'complete'")
+
+    def tap(self, start):
+        points = self.wait(f"""document.readyState == 'complete' && (found => found.length && found)(
+            [...document.querySelectorAll('button, a, summary')]
+            .filter(e => e.checkVisibility() && e.innerText.trim().startsWith({json.dumps(start)})).slice(0, 1)
+            .map(e => (e.scrollIntoView({{block: 'center', behavior: 'instant'}}), e.getClientRects()[0]))
+            .map(r => ({{x: r.x + r.width / 2, y: r.y + r.height / 2}})))""")
+        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=points)
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+
+    def fill(self, label, value):
+        field = f"[...document.querySelectorAll('label')].find(e => e.innerText.trim() == {json.dumps(label)}).control"
+        self.wait(f"(e => (e.focus(), e.select(), e == document.activeElement))({field})")
+        if isinstance(value, Path):
+            node = self.call("Runtime.evaluate", expression=field)["result"]["objectId"]
+            self.call("DOM.setFileInputFiles", files=[str(value)], objectId=node)
+        else:
+            self.call("Input.insertText", text=value)
+
+    def join(self, url, name):
+        self.open(url)
+        self.fill("Name", name)
+        self.tap("Continue")
+        self.tap("Start")
+
+    def download(self, button):
+        before = set(self.downloads.glob("*"))
+        self.tap(button)
+        deadline = time.monotonic() + PATIENCE
+        while not (files := set(self.downloads.glob("[!.]*.vcf")) - before):
+            assert time.monotonic() < deadline, "nothing was downloaded"
+            time.sleep(0.05)
+        return files.pop().read_text()
+
+    def save(self, name):
+        if SCREENSHOTS:
+            time.sleep(0.4)  # for the animations
+            Path(SCREENSHOTS, f"{name}.png").write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+
+    def sense(self, *g, sensor="accelerometer"):
+        reading = {axis: value * 9.80665 for axis, value in zip("xyz", g, strict=True)}
+        self.call("Emulation.setSensorOverrideReadings", type=sensor, reading={"xyz": reading})
+
+    def play(self, path, start):
+        """Plays a recording whose time 0 is at `start`, in Unix seconds."""
+        lines = path.read_text().splitlines()
+        rows = [[float(cell) for cell in line.split(",")[:4]] for line in lines if line[:1].isdigit()]
+        for (t0, *a), (t1, *b) in itertools.pairwise(rows):
+            while (now := max(t0, time.time() - start)) < t1:
+                self.sense(*(p + (q - p) * (now - t0) / (t1 - t0) for p, q in zip(a, b, strict=True)))
+                time.sleep(0.008)
+
+
+def shake(clips, at=None):
+    """Plays each phone's clip, so that all the shakes begin at once."""
+    at = at or time.time() + 1.5
+    with ThreadPoolExecutor(len(clips)) as pool:
+        for playing in [pool.submit(phone.play, path, at - onset) for phone, (path, onset) in clips.items()]:
+            playing.result()
+
+
+def shake_until_matched(clips):
+    """A busy machine starves the browsers' sensors, so the phones shake again, as people would."""
+    for _ in range(5):
+        shake(clips)
+        if any(word in phone.text() for phone in clips for word in ["It’s a match", "Exchanged"]):
+            return
+    raise AssertionError("five shakes led to no match")
+
+
+@pytest.fixture(name="phone")
+def phone_fixture(tmp_path):
+    """`phone(machine)` starts a browser on a machine of a `Lan`."""
+    need("chromium")
+    numbers = itertools.count()
+    with contextlib.ExitStack() as stack:
+        yield lambda on: stack.enter_context(contextlib.closing(Phone(tmp_path / f"phone{next(numbers)}", on)))

@@ -1,0 +1,63 @@
+"""`demo`, in a terminal."""
+
+import json
+import re
+import subprocess
+import time
+
+from harness import PROFILES, RECORDINGS, shakematch
+
+
+def events_of(*arguments, **options):
+    done = shakematch("demo", "--json", *arguments, **options)
+    return [json.loads(line) for line in done.stdout.splitlines()], done.stderr
+
+
+def cards_by_device(events):
+    return {event["device"]: event["userName"] for event in events if event["event"] == "received"}
+
+
+def test_it_needs_nothing_fits_a_terminal_and_prints_commands_that_work(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    done = shakematch("demo", cwd="/")
+    output = done.stdout
+    assert "\x1b" not in output and "Aiko Tanaka has your profile" in output and "Ben Okafor has your profile" in output
+    story = (output + done.stderr).split("To see")[0].splitlines()
+    assert len(story) <= 17 and max(map(len, story)) <= 80
+    cards = [json.loads(subprocess.check_output(line, shell=True)) for line in re.findall(r".* received .*", output)]
+    assert [card[0]["profile"] for card in cards] == [
+        json.loads((PROFILES / f"{name}.json").read_text()) for name in ["ben", "aiko"]
+    ]
+    assert json.loads(shakematch("received", "--json").stdout) == []
+
+
+def test_no_match_is_shown_too_and_long_waits_are_skipped(tmp_path):
+    rows = [line.split(",", 1) for line in (RECORDINGS / "shake-aiko.csv").read_text().splitlines()[2:]]
+    still = [f"{step / 100},{rows[0][1]}" for step in range(10_000)]
+    late = [f"{100 + float(seconds)},{axes}" for seconds, axes in rows]
+    after = [f"{120 + step / 100},{rows[0][1]}" for step in range(10_000)]
+    (tmp_path / "late.csv").write_text("\n".join(["time (s),x (g),y (g),z (g)", *still, *late, *after]))
+    began = time.monotonic()
+    events, notes = events_of(tmp_path / "late.csv", RECORDINGS / "rest.csv", "--data-dir", tmp_path, status=3)
+    assert [(e["device"], e["reason"]) for e in events if e["event"] == "noMatch"] == [("aiko", "nobody")]
+    assert time.monotonic() - began < 50
+    assert "holds no shake" in notes and "Ended with no exchange" in notes
+
+
+def test_it_takes_profiles_and_shows_a_check_code(tmp_path):
+    (tmp_path / "mei.vcf").write_text("BEGIN:VCARD\nVERSION:3.0\nFN:Mei Lin\nEND:VCARD\n")
+    cards = ["--profile", tmp_path / "mei.vcf", "--profile", PROFILES / "dev.json"]
+    events, _ = events_of(*cards, "--confirm", "--data-dir", tmp_path)
+    assert len({event["code"] for event in events if event["event"] == "confirm"}) == 1
+    assert cards_by_device(events) == {"mei": "Dev Rao", "dev": "Mei Lin"}
+
+
+def test_two_couples_each_get_their_own_partner(tmp_path):
+    partners = {"aiko": "Ben Okafor", "ben": "Aiko Tanaka", "chloe": "Dev Rao", "dev": "Chloé Martin"}
+    # Commitments close at a fixed time, so a busy machine may need another try. It may never get a wrong partner.
+    for _ in range(3):
+        cards = cards_by_device(events_of("--couples", "--data-dir", tmp_path, status=None)[0])
+        assert cards.items() <= partners.items()
+        if cards == partners:
+            break
+    assert cards == partners

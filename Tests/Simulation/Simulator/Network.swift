@@ -1,0 +1,128 @@
+import ShakeProtocol
+
+/// What the network does wrong.
+package struct Faults {
+    /// The share of datagrams lost, and of those delivered twice.
+    package var loss = 0.0
+    package var duplication = 0.0
+    /// Seconds one way. Datagrams overtake each other; the frames of one link don't.
+    package var delay = 0.001...0.005
+    /// The chance that a link breaks at any one frame.
+    package var cuts = 0.0
+    /// The chance that a frame arrives twice, which a real link never does.
+    package var repeats = 0.0
+
+    package init() {}
+}
+
+/// Carries hints and links between the devices of a world.
+final class Network {
+    /// One end of a link. Ends 2n and 2n + 1 belong together.
+    private struct End {
+        let device: Device
+        let peer: Device
+        /// When the last thing sent from this end arrives.
+        var busyUntil: Double
+    }
+
+    private unowned let world: World
+    private var ends: [Int: End] = [:]
+    private var linksMade = 0
+
+    init(_ world: World) {
+        self.world = world
+    }
+
+    var openEnds: Int { ends.count }
+    func isLinked(_ device: Device) -> Bool { ends.values.contains { $0.device === device } }
+
+    func areLinked(_ one: Device, _ other: Device) -> Bool {
+        ends.values.contains { $0.device === one && $0.peer === other }
+    }
+
+    private var delay: Double { world.chance.number(in: world.faults.delay) }
+
+    func announce(_ bytes: [UInt8], from sender: Device, to peer: String?) {
+        guard let hint = Hint(bytes: bytes) else { return world.audit.fail("\(sender.runID) sent an unreadable hint") }
+        let from = sender.runID
+        let receivers = peer.map { world.running[$0].map { [$0] } ?? [] } ?? world.devices
+        func deliver(to receivers: ArraySlice<Device>) {
+            world.after(delay) { [world] in
+                for receiver in receivers where receiver !== sender && !world.chance.happens(world.faults.loss) {
+                    if max(sender.cutOffUntil, receiver.cutOffUntil) <= world.now {
+                        world.give(.heard(hint, from: from), to: receiver)
+                    }
+                }
+            }
+        }
+        // In a large room one delay serves many receivers, which keeps the agenda short.
+        let batch = 1 + receivers.count / 8
+        for first in stride(from: 0, to: receivers.count, by: batch) {
+            let some = receivers[first..<min(first + batch, receivers.count)]
+            deliver(to: some)
+            if world.chance.happens(world.faults.duplication) { deliver(to: some) }
+        }
+    }
+
+    func dial(_ peer: String, from dialer: Device) {
+        let run = dialer.runID
+        world.after(delay + delay + delay) { [self] in
+            guard dialer.runID == run else { return }
+            guard let other = world.running[peer], other.acceptsLinks, other.matcher.wantsLinks,
+                max(dialer.cutOffUntil, other.cutOffUntil) <= world.now
+            else { return world.give(.dialFailed(peer: peer), to: dialer) }
+            let id = 2 * linksMade
+            let secret = world.chance.bytes(32)
+            linksMade += 1
+            ends[id] = End(device: dialer, peer: other, busyUntil: world.now)
+            ends[id + 1] = End(device: other, peer: dialer, busyUntil: world.now)
+            // As in TLS 1.3, the dialer may speak before the other end knows that the link is open.
+            carry(
+                .linkOpened(LinkInfo(id: id + 1, peer: run, key: dialer.key, isDialer: false, secret: secret)), from: id
+            )
+            world.give(
+                .linkOpened(LinkInfo(id: id, peer: peer, key: other.key, isDialer: true, secret: secret)), to: dialer)
+        }
+    }
+
+    func send(_ bytes: [UInt8], on id: Int) {
+        guard let end = ends[id], let frame = world.audit.noteSent(bytes, by: end.device, to: end.peer) else { return }
+        if world.breaksLink?(end.device, frame) == true || world.chance.happens(world.faults.cuts) {
+            // Both ends learn of it late, and what the sender says meanwhile is lost.
+            carry(.linkClosed(id), from: id ^ 1)
+            return carry(.linkClosed(id ^ 1), from: id)
+        }
+        carry(.received(link: id ^ 1, bytes: bytes), from: id, frame: frame)
+        if world.chance.happens(world.faults.repeats) { carry(.received(link: id ^ 1, bytes: bytes), from: id) }
+    }
+
+    func close(_ id: Int) {
+        carry(.linkClosed(id ^ 1), from: id)
+        for end in [id, id ^ 1] { ends[end]?.device.unlinkedAt = world.now }
+        ends[id] = nil
+    }
+
+    func closeAll(of device: Device) {
+        for id in ends.keys.sorted() where ends[id]?.device === device { close(id) }
+    }
+
+    /// Like TCP, a link holds what it can't deliver until the way is clear again.
+    private func carry(_ event: Matcher.Event, from id: Int, frame: Frame? = nil) {
+        guard let receiver = ends[id ^ 1]?.device else { return }
+        let sender = ends[id]
+        let clear = max(world.now, receiver.cutOffUntil, sender?.device.cutOffUntil ?? 0)
+        var left = clear
+        if case .received(_, let bytes) = event, let device = sender?.device, device.speed.isFinite {
+            left = max(clear, device.sendingUntil) + Double(bytes.count) / device.speed
+            device.sendingUntil = left
+        }
+        let arrival = max(left + delay, sender?.busyUntil ?? 0)
+        ends[id]?.busyUntil = arrival
+        world.at(arrival) { [self] in
+            guard ends[id ^ 1] != nil else { return }
+            if case .linkClosed = event { ends[id ^ 1] = nil }
+            if let frame, let sender { world.audit.noteReceived(frame, from: sender.device, by: receiver) }
+            world.give(event, to: receiver)
+        }
+    }
+}

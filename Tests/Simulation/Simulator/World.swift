@@ -1,0 +1,171 @@
+import ShakeMotion
+import ShakeProtocol
+
+/// Devices on a faulty network under virtual time. It plays the part of the device for each matcher.
+package final class World {
+    /// How long after its start a shake is detected.
+    package static let detection = 0.6
+
+    package let chance: Chance
+    package let audit = Audit()
+    package var faults = Faults()
+    package private(set) var now = 0.0
+    package private(set) var devices: [Device] = []
+    /// Called with every report. While it is set, devices keep no reports of their own.
+    var onReport: ((Device, Matcher.Report) -> Void)?
+    /// Asked about each frame: should the link break instead of carrying it?
+    package var breaksLink: ((Device, Frame) -> Bool)?
+
+    /// If there is one, it is the only way to meet.
+    package private(set) var radio: Radio?
+    private(set) var running: [String: Device] = [:]
+    private let hasBroker: Bool
+    private var agenda = Agenda<() -> Void>()
+    private lazy var network = Network(self)
+
+    package init(seed: UInt64, hasBroker: Bool = false, hasRadio: Bool = false) {
+        chance = Chance(seed: seed)
+        self.hasBroker = hasBroker
+        if hasRadio {
+            radio = Radio(self, network)
+            faults.delay = Radio.connectionInterval
+        }
+    }
+
+    @discardableResult
+    package func add(_ mode: MatchMode = .pair, confirm: Bool = false, gives: Bool = true, pictureBytes: Int = 0)
+        -> Device
+    {
+        let device = Device(
+            number: devices.count, mode: mode, confirm: confirm, gives: gives, pictureBytes: pictureBytes,
+            hasRadio: radio != nil,
+            chance: chance)
+        devices.append(device)
+        start(device)
+        return device
+    }
+
+    package func at(_ time: Double, _ action: @escaping () -> Void) {
+        agenda.add(action, at: max(now, time))
+    }
+
+    func after(_ seconds: Double, _ action: @escaping () -> Void) {
+        at(now + seconds, action)
+    }
+
+    package func run(until limit: Double) {
+        while let (time, action) = agenda.next(until: limit) {
+            now = time
+            action()
+        }
+        now = limit
+    }
+
+    /// Runs until nothing is left to happen, and checks that nothing is left over.
+    package func finish(by limit: Double) {
+        run(until: limit)
+        for device in devices where device.isBusy || device.matcher.wantsLinks {
+            audit.fail("\(device.runID) is stuck")
+        }
+        if network.openEnds > 0 { audit.fail("a link was left open") }
+        if agenda.next(until: .infinity) != nil { audit.fail("a timer is still running") }
+    }
+
+    /// Shakes a device. `motion` counts from `start`, and the detector takes the start to be `misjudged` seconds later.
+    package func shake(
+        _ device: Device, at start: Double, for seconds: Double = 2.5, motion: [MotionSample] = [],
+        misjudged: Double = 0
+    ) {
+        at(start + Self.detection) { [self] in
+            guard !device.isShaking else { return }
+            let run = device.runID
+            device.isShaking = true
+            device.motion = motion.map {
+                MotionSample(time: device.clock(at: start + $0.time), acceleration: $0.acceleration)
+            }
+            give(.shakeBegan(start: device.clock(at: start + misjudged), pressed: false), to: device)
+            at(start + seconds) { [self] in
+                guard device.runID == run else { return }
+                device.isShaking = false
+                give(.shakeEnded, to: device)
+            }
+        }
+    }
+
+    /// Takes a device off the network for a while. Its links hang, and its datagrams are lost.
+    package func cutOff(_ device: Device, for seconds: Double) {
+        device.cutOffUntil = now + seconds
+    }
+
+    /// Kills a device, which starts again at once as a new run.
+    package func crash(_ device: Device) {
+        let old = device.runID
+        network.closeAll(of: device)
+        running[old] = nil
+        device.restart(chance: chance)
+        for other in devices where other !== device { give(.peerLost(old), to: other) }
+        start(device)
+    }
+
+    package func give(_ event: Matcher.Event, to device: Device) {
+        perform(device.matcher.handle(event, at: device.clock(at: now)), for: device)
+    }
+
+    private func start(_ device: Device) {
+        running[device.runID] = device
+        give(.offerChanged(device.profile), to: device)
+        give(.census(settled: true, complete: !hasBroker), to: device)
+        for other in devices where other !== device && !hasBroker {
+            give(.peerFound(other.runID), to: device)
+            give(.peerFound(device.runID), to: other)
+            guard radio != nil else { continue }
+            give(.peerIsSlow(other.runID, true), to: device)
+            give(.peerIsSlow(device.runID, true), to: other)
+        }
+    }
+
+    private func perform(_ effects: [Matcher.Effect], for device: Device) {
+        for effect in effects {
+            let run = device.runID
+            /// Answers the matcher later, unless it has crashed by then.
+            func answer(in seconds: Double, _ event: @escaping () -> Matcher.Event?) {
+                after(seconds) { [self] in
+                    if device.runID == run, let event = event() { give(event, to: device) }
+                }
+            }
+            switch effect {
+            case .announce(let hint, let peer):
+                if let radio {
+                    radio.announce(hint, from: device)
+                } else {
+                    network.announce(hint.bytes, from: device, to: peer)
+                }
+            case .dial(let peer):
+                if let radio { radio.dial(peer, from: device) } else { network.dial(peer, from: device) }
+            case .send(let bytes, let link): network.send(bytes, on: link)
+            case .close(let link): network.close(link)
+            case .wake(let reading):
+                device.timer += 1
+                let timer = device.timer
+                answer(in: device.trueTime(of: reading) - now + 1e-6) { device.timer == timer ? .woke : nil }
+            case .readMotion(let from, let to):
+                answer(in: 0) { .motion(device.motion.filter { $0.time >= from && $0.time <= to }) }
+            case .store(let delivery):
+                let check = audit.noteStoreRequest(delivery, from: devices.first { $0.key == delivery.key }, by: device)
+                // Like the real inbox, this one takes its calls in order.
+                device.storingUntil = max(now, device.storingUntil) + chance.number(in: 0.002...0.02)
+                answer(in: device.storingUntil - now) {
+                    if device.storeFailure == nil {
+                        device.commit(delivery)
+                        check()
+                    }
+                    return delivery.parcel.isWhole
+                        ? .storeFinished(request: delivery.request, failure: device.storeFailure) : nil
+                }
+            case .report(let report):
+                audit.noteReport(report, by: device)
+                if let onReport { onReport(device, report) } else { device.reports.append((now, report)) }
+            }
+        }
+    }
+}

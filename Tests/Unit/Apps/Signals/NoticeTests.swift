@@ -1,0 +1,40 @@
+import ShakeMatch
+import ShakeSignals
+import Testing
+
+struct NoticeTests {
+    @Test func onlyTheCueCodesAndCardsAreWorthANotification() {
+        for phase in [Status.Phase.paused, .ready, .seeking, .matched, .halfway, .noMatch, .failed] {
+            #expect(Notice.all(for: Status(phase: phase)).isEmpty)
+        }
+        #expect(Notice.all(for: Status(phase: .shakeAgain)) == [.cue])
+        #expect(Notice.cue.isPassing)
+    }
+
+    @Test func aCodeHasButtonsOnlyWhileItNeedsOurAnswer() {
+        let prompts = [
+            Prompt(peer: "a", code: "123456", needsAnswer: true), Prompt(peer: "b", code: "654321", needsAnswer: false),
+        ]
+        let notices = Notice.all(for: Status(phase: .seeking, prompts: prompts))
+        #expect(notices.map(\.summary) == ["Check code 123 456", "Check code 654 321"])
+        #expect(notices.map { $0.buttons.map(\.label) } == [["Accept", "Decline"], []])
+        #expect(notices[0].buttons.map(\.accepts) == [true, false])
+        #expect(notices[0].buttons.allSatisfy { $0.peer == "a" })
+    }
+
+    @Test func aNameStaysOneShortLineOfTextAndOutOfTheMarkup() throws {
+        let name = "<a href='x'>Ben</a>\n\u{202E}\0" + String(repeating: "n", count: 200)
+        var status = Status(phase: .exchanged)
+        status.arrival = Arrival(contact: Contact(profile: Profile(userName: name, userID: "ben")), isNew: true)
+        let notice = try #require(Notice.all(for: status).first)
+        #expect(notice.summary.hasPrefix("New contact: <a href='x'>Ben</a>"))
+        #expect(notice.summary.count < 100)
+        #expect(notice.summary.unicodeScalars.allSatisfy { !"\n\u{202E}\0".unicodeScalars.contains($0) })
+        #expect(notice.markup == "The card is saved.")
+        #expect(!notice.isPassing)
+    }
+
+    @Test func anErrorIsNotReadAsMarkup() {
+        #expect(Notice.couldNotOpen(reason: "a<b>&c").markup == "a&lt;b&gt;&amp;c")
+    }
+}

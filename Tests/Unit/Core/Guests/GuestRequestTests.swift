@@ -1,0 +1,74 @@
+import FoundationEssentials
+import ShakeGuests
+import ShakeMotion
+import Testing
+
+struct GuestRequestTests {
+    private func bytes(_ numbers: [Double]) -> [UInt8] {
+        numbers.flatMap { withUnsafeBytes(of: $0.bitPattern.littleEndian, Array.init) }
+    }
+
+    private func route(_ method: String, _ path: String) -> GuestRoute? {
+        GuestRoute(method: method, path: path.split(separator: "/", omittingEmptySubsequences: false))
+    }
+
+    private func complaint(_ json: String) -> String? {
+        do {
+            _ = try GuestCard.checked(json: Array(json.utf8))
+            return nil
+        } catch {
+            return error.description
+        }
+    }
+
+    @Test func impossibleSamplesAreLeftOut() throws {
+        let rows: [[Double]] = [
+            [9], [1, 0, 0, 1, 1, 2, 3], [2, 0, 1, 0, .nan, .nan, .nan], [3, .nan, 0, 0, 0, 0, 0],
+            [4, 1e300, 0, 0, 0, 0, 0], [.infinity, 0, 0, 1, 0, 0, 0],
+        ]
+        let good = [
+            MotionSample(time: 1, acceleration: [0, 0, 1], rotationRate: [1, 2, 3]),
+            MotionSample(time: 2, acceleration: [0, 1, 0]),
+        ]
+        #expect(try MotionBatch(bytes: bytes(rows.flatMap { $0 })) == MotionBatch(sentAt: 9, samples: good))
+    }
+
+    @Test func misshapenMotionIsRefused() {
+        let tooMany = [Double](repeating: 0, count: 1 + 257 * 7)
+        for body in [[], [1], bytes([1, 2]), bytes([.nan]), bytes([1e300]), bytes(tooMany)] {
+            #expect(throws: GuestMistake.self) { try MotionBatch(bytes: body) }
+        }
+    }
+
+    @Test func routes() {
+        #expect(route("GET", "") == .file(""))
+        #expect(route("POST", "visits/p/cards/3/lost") == .visit(pass: "p", .settle(card: 3, isKept: false)))
+        for path in ["visits/p", "visits/p/cards/x", "visits/p/cards/1/other", "join/more", "devices/0/contacts"] {
+            #expect(route("POST", path) == nil)
+        }
+        #expect(route("GET", "visits/p/end") == nil && route("GET", "../Owner/page.js") == nil)
+    }
+
+    @Test func cardsAreChecked() {
+        let large = Data([0xFF, 0xD8, 0xFF] + repeatElement(0, count: 65_534)).base64EncodedString()
+        #expect(complaint(#"{"userName": "Aiko", "emails": [""]}"#) == nil)
+        #expect(complaint(#"{"userName": " "}"#) == "Your card needs a name.")
+        #expect(complaint(#"{"userName": "A", "userImage": "\#(large)"}"#)?.contains("64 KiB") == true)
+        #expect(complaint(#"{"userName": "A", "userImage": "PHN2Zz4="}"#)?.contains("JPEG or PNG") == true)
+        #expect(complaint(String(repeating: "[", count: 100_000))?.contains("not the JSON") == true)
+    }
+
+    @Test func aShortSecretIsRefused() {
+        #expect(throws: GuestMistake.self) {
+            try Joining(json: Array(#"{"secret": "ab", "profile": {"userName": "A"}}"#.utf8))
+        }
+    }
+
+    @Test func anAddressBookIsNotTakenForOnesOwnCard() throws {
+        let card = "BEGIN:VCARD\r\nVERSION:3.0\r\nFN:Aiko\r\nEND:VCARD\r\n"
+        #expect(try GuestCard.imported(Array(card.utf8)).profile.userName == "Aiko")
+        #expect(throws: GuestMistake("That file holds 2 cards. Export only your own.")) {
+            try GuestCard.imported(Array((card + card).utf8))
+        }
+    }
+}

@@ -1,0 +1,79 @@
+import Glibc
+import ShakeMotion
+import Testing
+
+extension Motion {
+    /// Each nudge, with the seconds for which it is shown.
+    fileprivate func nudges(seconds: Double = 8, _ kind: KeyPath<ShakeDetector, Nudge?> = \.nudge) -> [Nudge: Double] {
+        var detector = ShakeDetector()
+        var shown: [Nudge: Double] = [:]
+        for sample in samples(seconds: seconds, noise: 0.01) {
+            _ = detector.add(sample)
+            if let nudge = detector[keyPath: kind] { shown[nudge, default: 0] += 1.0 / 50 }
+        }
+        #expect(detector[keyPath: kind] == nil, "every nudge ends")
+        return shown
+    }
+
+    fileprivate var nearMiss: NearMiss? {
+        var detector = ShakeDetector()
+        var finder = NearMissFinder()
+        for sample in samples(seconds: 8, noise: 0.01) {
+            #expect(detector.add(sample) == nil)
+            if let look = detector.look { finder.add(look) }
+        }
+        return finder.nearest
+    }
+}
+
+@Suite struct Nudges {
+    @Test(arguments: [(2.5, 0.7), (4, 0.5), (6, 0.5)]) func aGentleShakeIsToldHarder(hertz: Double, size: Double) {
+        let shown = Motion.wave(hertz: hertz, size: size, during: 1..<4).nudges()
+        #expect(shown[.harder, default: 0] > 2 && shown[.keepGoing] == nil)
+    }
+
+    @Test func aFirmShakeThatStopsShortIsToldToKeepGoing() {
+        #expect(Motion.wave(hertz: 3, size: 2.5, during: 1..<1.3).nudges().keys.map(\.self) == [.keepGoing])
+    }
+
+    @Test(arguments: UInt64(0)..<5) func aGoodShakeGetsNoneBeforeOrAfter(seed: UInt64) {
+        #expect(Motion.shake(seed: seed).nudges(\.eagerNudge) == [:])
+    }
+
+    @Test func restGetsNone() {
+        #expect(Motion.rest.nudges(\.eagerNudge) == [:])
+    }
+
+    @Test func anyDeliberateMotionGetsOneWhenAShakeIsExpected() {
+        let swing = Motion.wave(hertz: 1, size: 1, during: 1..<4)
+        #expect(swing.nudges(\.eagerNudge)[.harder, default: 0] > 2)
+    }
+
+    @Test func aLongActivityGetsAFewSecondsAtMost() {
+        for motion in [NotShakes.footfalls(hertz: 2.7, size: 2.5), .wave(hertz: 5, size: 0.4, during: 0..<30)] {
+            #expect(motion.nudges(seconds: 30, \.eagerNudge).values.reduce(0, +) < 7)
+        }
+    }
+}
+
+@Suite struct NearMisses {
+    private static let motions: [NearMiss.Reason: Motion] = [
+        .tooWeak: .wave(hertz: 4, size: 0.45, during: 3..<6),
+        .tooBrief: .wave(hertz: 4, size: 4, during: 3..<3.25),
+        .tooSlow: .wave(hertz: 1, size: 1.5, during: 3..<6),
+        .likeWalking: Motion {
+            (3..<7).contains($0) ? NotShakes.footfalls(hertz: 1.8, size: 1.3).acceleration($0) : [0, 0, 1]
+        },
+    ]
+
+    @Test(arguments: [NearMiss.Reason.tooWeak, .tooBrief, .tooSlow, .likeWalking])
+    func sayWhatWasLackingAndWhen(reason: NearMiss.Reason) throws {
+        let miss = try #require(Self.motions[reason]?.nearMiss)
+        #expect(miss.reason == reason)
+        #expect((3..<7.6).contains(miss.time))
+    }
+
+    @Test func restHasNone() {
+        #expect(Motion.rest.nearMiss == nil)
+    }
+}

@@ -1,0 +1,43 @@
+import FoundationEssentials
+import ShakeProfiles
+import ShakeTestSupport
+
+extension Profile {
+    /// Every field filled with text that tends to break a format.
+    static func random(using generator: inout SeededGenerator) -> Profile {
+        let pieces = [
+            "a", "Z", " ", ",", ";", ":", "\\", "\\n", "\n", "\t", "\"", "=", "=3D", "é", "e\u{301}", "\u{301}", "田",
+            "שלום",
+            "👩‍👩‍👧", "\nEND:VCARD\n", "\nTEL:1", "^n", String(repeating: "x", count: 60),
+        ]
+        var serial = 0
+        func text() -> String {
+            serial += 1
+            let middle = (0..<Int.random(in: 0...10, using: &generator)).compactMap { _ in
+                pieces.randomElement(using: &generator)
+            }
+            return "<\(serial)" + middle.joined() + ">"
+        }
+        func list() -> [String] { (0..<Int.random(in: 0...3, using: &generator)).map { _ in text() } }
+        let noise = (0..<Int.random(in: 0...200, using: &generator)).map { _ in
+            UInt8.random(in: 0...255, using: &generator)
+        }
+        var profile = Profile(
+            userName: text(), userID: text(), userImage: Data([0xFF, 0xD8, 0xFF] + noise), emails: list(),
+            phones: list(), links: list(), organisation: text(), title: text(), note: text())
+        if Bool.random(using: &generator) {
+            profile.nameParts = NameParts(family: text(), given: text(), middle: "A,B", suffix: "Jr.;")
+        }
+        for address in profile.emails + profile.phones {
+            let labels = [nil, "work", "home,fax", "Ski; hut, 2", "cell"]
+            profile.labels[address] = labels.randomElement(using: &generator) ?? nil
+        }
+        return profile
+    }
+
+    var asContact: Contact {
+        let time = Date(timeIntervalSince1970: 1_769_851_800)
+        return Contact(
+            id: 1, receivedAt: time, device: "3f9a", profile: self, firstMetAt: time, timesMet: 1, hasNamesake: false)
+    }
+}

@@ -1,0 +1,169 @@
+import ShakeMotion
+import ShakeProfiles
+import ShakeProtocol
+import ShakeSimulator
+import Testing
+
+@Suite struct StolenMotion {
+    let motion = Chance(seed: 1).motion()
+    let salt = [UInt8](repeating: 1, count: 32)
+
+    private func commit(_ trace: MotionTrace, to subject: Subject) {
+        let link = subject.link
+        let hash = subject.commitments.motion(trace, salt: salt, linkSecret: link.secret, byDialer: !link.isDialer)
+        subject.say(.commit(hash: hash, lag: 0))
+    }
+
+    private func revealed(by subject: Subject) throws -> MotionTrace {
+        let traces = subject.sent.compactMap { if case .reveal(let trace, _) = $0 { trace } else { nil } }
+        return try #require(traces.first)
+    }
+
+    /// Shows that the attacks below fail for the right reason.
+    @Test func theRightMotionInTimeIsAccepted() throws {
+        let alice = Subject(.together)
+        let trace = try #require(MotionTrace(samples: motion, from: 0, duration: Timing.motionWindow))
+        alice.shakeAndGreet(motion)
+        alice.wait(until: Timing.commitsClose - 0.01)
+        commit(trace, to: alice)
+        #expect(alice.types == ["hello", "commit"])
+        alice.wait(until: Timing.reveal)
+        alice.say(.reveal(trace, salt: salt))
+        alice.say(.matched)
+        #expect(alice.types == ["hello", "commit", "reveal", "matched", "profile"])
+        #expect(try revealed(by: alice).duration == Timing.motionWindow)
+    }
+
+    @Test(arguments: [true, false]) func anEchoFails(isDialer: Bool) throws {
+        let alice = Subject(.together, isDialer: isDialer)
+        alice.shakeAndGreet(motion)
+        for time in [Timing.motionWindow, Timing.reveal] {
+            alice.wait(until: time)
+            alice.say(try #require(alice.sent.last))
+        }
+        alice.say(.matched)
+        #expect(alice.types.contains("reveal") && !alice.gaveOrStored)
+        #expect(alice.mistakes.first?.contains("hadn't committed") == true)
+    }
+
+    /// Alice and Bob are in one hand, and the peer hands each one's messages to the other.
+    @Test func forwardingFails() throws {
+        let (alice, bob) = (Subject(.together, seed: 1), Subject(.together, seed: 2, isDialer: false))
+        for subject in [alice, bob] { subject.shakeAndGreet(motion) }
+        for time in [Timing.motionWindow, Timing.reveal] {
+            for subject in [alice, bob] { subject.wait(until: time) }
+            let (fromAlice, fromBob) = (try #require(alice.sent.last), try #require(bob.sent.last))
+            alice.say(fromBob)
+            bob.say(fromAlice)
+        }
+        for subject in [alice, bob] {
+            subject.say(.matched)
+            #expect(subject.types.contains("reveal") && !subject.gaveOrStored && subject.mistakes.count == 1)
+        }
+    }
+
+    /// The peer buys Alice's motion with a worthless commitment, and commits to it at Bob, who started 0.15 s later.
+    @Test func passingOnWhatOnePartnerRevealedFails() throws {
+        let (alice, bob) = (Subject(.together, seed: 1), Subject(.together, seed: 2))
+        for subject in [alice, bob] { subject.shakeAndGreet(motion) }
+        alice.say(.commit(hash: salt, lag: 0))
+        var time = 0.6
+        while !alice.types.contains("reveal"), time < 4 {
+            time += 0.001
+            alice.wait(until: time)
+        }
+        let stolen = try revealed(by: alice)
+        bob.wait(until: time - 0.15)
+        commit(stolen, to: bob)
+        bob.wait(until: Timing.reveal)
+        bob.say(.reveal(stolen, salt: salt))
+        bob.say(.matched)
+        bob.wait(until: 10)
+        #expect(bob.types == ["hello", "commit", "noMatch"])
+    }
+}
+
+@Suite struct BrokenRules {
+    static let unearned: [Frame.Body] = [.matched, .profile(Parcel(Profile(userName: "Mallory"))), .receipt]
+
+    @Test(arguments: unearned) func aDeviceAtRestGivesAndStoresNothing(body: Frame.Body) {
+        let alice = Subject(.pair)
+        alice.give(.linkOpened(alice.link))
+        alice.say(body)
+        #expect(alice.sent == [] && !alice.gaveOrStored && alice.effects.contains(.close(link: 1)))
+        #expect(alice.mistakes == ["The peer sent \"\(body.type)\" without a match."])
+    }
+
+    @Test func matchedFromOneSideIsNotEnough() {
+        let alice = Subject(.together)
+        alice.shakeAndGreet(peerMode: .pair)
+        for body in Self.unearned { alice.say(body) }
+        #expect(!alice.gaveOrStored && alice.mistakes.count == 1)
+    }
+
+    @Test func aProfileBeforeMatchedIsNotStored() {
+        let alice = Subject(.pair)
+        alice.shakeAndGreet(peerMode: .pair)
+        alice.say(.profile(Parcel(Profile(userName: "Mallory"))))
+        #expect(alice.types.contains("matched") && !alice.gaveOrStored)
+    }
+
+    @Test func anotherRoomIsRefusedInsideTheLink() {
+        let alice = Subject(.pair)
+        alice.shakeAndGreet(peerMode: .pair, room: "elsewhere")
+        alice.say(.matched)
+        #expect(alice.sent == [] && alice.mistakes.first?.contains("another room") == true)
+    }
+
+    @Test func theCheckCodeCannotBeSteered() {
+        let alice = Subject(.pair, confirm: true)
+        alice.shakeAndGreet(peerMode: .pair)
+        alice.say(.picked(nonce: [UInt8](repeating: 9, count: 32)))
+        #expect(alice.mistakes.first?.contains("pledged") == true)
+    }
+
+    @Test func anotherKeyCannotFinishAMatch() {
+        let alice = Subject(.pair)
+        alice.shakeAndGreet(peerMode: .pair)
+        alice.give(.linkClosed(1))
+        var other = alice.link
+        other.key = "keyX"
+        alice.give(.linkOpened(other))
+        alice.say(.matched)
+        #expect(alice.types == ["hello", "matched"] && !alice.gaveOrStored)
+    }
+
+    @Test func aSilentLinkIsClosed() {
+        let alice = Subject(.pair)
+        alice.give(.linkOpened(alice.link))
+        alice.wait(until: 6)
+        #expect(alice.mistakes == ["The peer said nothing for 5 seconds."])
+    }
+
+    @Test func aChatteringLinkIsClosed() {
+        let alice = Subject(.pair)
+        alice.shakeAndGreet()
+        for _ in 1..<Wire.framesPerShake { alice.say(.unknown) }
+        #expect(alice.mistakes == [])
+        alice.say(.unknown)
+        #expect(alice.mistakes.count == 1)
+    }
+
+    @Test func aLargeFrameBeforeAMatchIsNotParsed() {
+        let alice = Subject(.together)
+        alice.shakeAndGreet()
+        alice.give(.received(link: 1, bytes: [UInt8](repeating: 32, count: Wire.smallFrameBytes + 1)))
+        #expect(alice.mistakes.first?.contains("16385 bytes") == true)
+    }
+
+    /// Our own devices stop announcing past the limits; this peer doesn't.
+    @Test func aPeerThatClaimsTooManyShakesIsNoCandidate() {
+        let alice = Subject(.pair)
+        for number in 0..<12 {
+            alice.give(.heard(Hint(ShakeClaim(id: "s\(number)", age: 9, duration: 1)), from: "mallory"))
+        }
+        alice.shakeAndGreet(peerMode: .pair)
+        alice.say(.matched)
+        #expect(!alice.types.contains("matched") && !alice.gaveOrStored)
+    }
+}

@@ -1,0 +1,23 @@
+import Glibc
+import ShakeMatch
+import ShakeSensors
+import ShakeSystem
+
+@EventLoop
+final class Hand: MotionSource {
+    private var deliver: (@EventLoop (MotionEvent) -> Void)?
+
+    func start(_ deliver: @escaping @EventLoop (MotionEvent) -> Void) { self.deliver = deliver }
+    func stop() {}
+
+    /// Two seconds of a wave, all at once.
+    func wave(hertz: Double, size: Double) {
+        let start = Clocks.monotonic - 2
+        let times = stride(from: 0.0, to: 2, by: 0.02)
+        deliver?(
+            .samples(
+                times.map { MotionSample(time: start + $0, acceleration: [size * sin(2 * .pi * hertz * $0), 0, 1]) }))
+    }
+
+    func putDown() { deliver?(.silent) }
+}
