@@ -19,8 +19,6 @@ protocol HTTPDaemonDelegate: AnyObject {
 /// libmicrohttpd on the event loop: it speaks HTTP and TLS on the sockets that it is handed.
 @EventLoop
 final class HTTPDaemon {
-    private static let idleSeconds: UInt32 = 30
-
     weak var delegate: (any HTTPDaemonDelegate)?
     private var daemon: OpaquePointer?
     private var watch: DescriptorWatch?
@@ -28,11 +26,11 @@ final class HTTPDaemon {
     private lazy var timer = LoopTimer { [weak self] in self?.run() }
 
     /// It stays alive until `stop()`.
-    init(mostConnections: Int, certificate: ServerCertificate?) throws(SystemError) {
+    init(mostConnections: Int, idleSeconds: Int, certificate: ServerCertificate?) throws(SystemError) {
         guard shake_http_library() != nil else { throw SystemError("load libmicrohttpd for the page", code: ELIBACC) }
         daemon = shake_http_start(
             onRequest, onRequestEnd, onConnectionChange, Unmanaged.passUnretained(self).toOpaque(),
-            UInt32(mostConnections), Self.idleSeconds, certificate?.chain, certificate?.key)
+            UInt32(mostConnections), UInt32(idleSeconds), certificate?.chain, certificate?.key)
         guard daemon != nil else { throw SystemError("start the page's server", code: EINVAL) }
         do {
             watch = try DescriptorWatch(shake_http_descriptor(daemon)) { _ in self.run() }

@@ -29,6 +29,8 @@ final class HTTPServer {
         var workers = 16
         /// New connections from one address.
         var arrivals: Allowance?
+        /// A connection that is silent for this long is closed.
+        var idleSeconds = 30
     }
 
     private final class Connection {
@@ -81,7 +83,8 @@ final class HTTPServer {
     ) throws(SystemError) {
         do {
             // The daemon counts a connection that was dropped here until it has seen it close.
-            daemon = try HTTPDaemon(mostConnections: 2 * limits.connections + 64, certificate: certificate)
+            daemon = try HTTPDaemon(
+                mostConnections: 2 * limits.connections + 64, idleSeconds: limits.idleSeconds, certificate: certificate)
         } catch {
             listener.close()
             throw error

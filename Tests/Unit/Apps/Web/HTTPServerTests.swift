@@ -69,7 +69,10 @@ private struct EchoSite: Site {
 struct HTTPServerTests {
     private let site = EchoSite()
 
-    private func serve(_ limits: HTTPServer.Limits) throws -> HTTPServer {
+    /// On a busy machine a test can wait for its turn for longer than the usual idle time, and lose its clients.
+    private func serve(_ limits: HTTPServer.Limits, idleSeconds: Int = 3600) throws -> HTTPServer {
+        var limits = limits
+        limits.idleSeconds = idleSeconds
         let address = try #require(SocketAddress(bytes: [127, 0, 0, 1], port: 0))
         return try HTTPServer(on: HTTPListener(on: address, action: "listen"), site: site, limits: limits)
     }
@@ -125,6 +128,13 @@ struct HTTPServerTests {
         let other = try Client(to: server, from: 3, sending: head("/other"))
         try await until { other.hasReceived("/other got 0.") }
         #expect(eager.map(\.wasHungUpOn) == [false, false, false, true, true])
+    }
+
+    @Test func aSilentConnectionIsClosed() async throws {
+        let server = try serve(.init(), idleSeconds: 1)
+        defer { server.stop() }
+        let silent = try Client(to: server)
+        try await until { silent.wasHungUpOn }
     }
 
     @Test func refusalsComeBeforeTheBodyAndEndTheConnection() async throws {
