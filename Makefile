@@ -30,10 +30,11 @@ demo: build
 test-packages:
 	@$(INSTALL_PACKAGES) Tests/packages.txt
 
+# The unit tests take turns, or those that keep real time would miss their deadlines behind those that compute.
 test: swift
 	@$(INSTALL_PACKAGES)
 	@$(MAKE) --no-print-directory --jobs 2 test-packages build
-	swift test -debug-info-format none $(SWIFT_FLAGS)
+	swift test --no-parallel -debug-info-format none $(SWIFT_FLAGS)
 	@$(MAKE) --no-print-directory --keep-going --jobs 2 --output-sync test-heavy test-live
 
 test-heavy:

@@ -9,7 +9,7 @@ export SWIFT_BACKTRACE=enable=no TSAN_OPTIONS="halt_on_error=1 report_thread_lea
 export LSAN_OPTIONS="suppressions=$PWD/Tests/leaks.supp print_suppressions=0"
 for sanitizer in "$@"; do
     build=.build/sanitize-$sanitizer
-    swift test --scratch-path "$build" --sanitize="$sanitizer" --disable-xctest
+    swift test --no-parallel --scratch-path "$build" --sanitize="$sanitizer" --disable-xctest
     SHAKEMATCH=$build/debug/shakematch SHAKEMATCH_UNIT_TESTS=$PWD/$build/debug/shakematchPackageTests.xctest \
         /usr/bin/python3 -m pytest -q -n 4 Tests/EndToEnd/test_{exchange,python_peer}.py \
         Tests/EndToEnd/test_network_avahi.py::test_the_wrapper_against_a_real_daemon
