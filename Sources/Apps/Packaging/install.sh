@@ -31,7 +31,7 @@ put 644 lib/udev/rules.d/70-shakematch.rules cat Sources/Apps/Packaging/70-shake
 put 644 lib/systemd/system/shakematch@.service with_prefix shakematch@.service
 put 644 lib/systemd/user/shakematch.service with_prefix shakematch.service
 put 644 share/applications/shakematch.desktop with_prefix shakematch.desktop
-put 644 share/icons/hicolor/scalable/apps/shakematch.svg cat Sources/Apps/Web/Pages/Owner/icon.svg
+put 644 share/icons/hicolor/scalable/apps/shakematch.svg cat Sources/Apps/Web/Pages/Common/icon.svg
 put 755 share/shakematch/blink-led cat Samples/Hooks/blink-led
 for recording in Samples/Recordings/*.csv; do
     put 644 "share/shakematch/recordings/${recording##*/}" cat "$recording"

@@ -10,10 +10,11 @@ extension Response {
         "html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml",
     ]
 
-    /// A file from one of the folders in Pages. The empty name is the folder's index.html.
+    /// A file from a page's folder in Pages, or from Common. The empty name is the page's index.html.
     static func file(_ name: String, ofPage page: String) -> Response {
         let name = name.isEmpty ? "index.html" : name
-        guard let bytes = builtInFile("Sources/Apps/Web/Pages/\(page)/\(name)"),
+        let paths = [page, "Common"].map { "Sources/Apps/Web/Pages/\($0)/\(name)" }
+        guard let bytes = paths.compactMap(builtInFile).first,
             let mediaType = name.split(separator: ".").last.flatMap({ mediaTypes[String($0)] })
         else { return .notFound }
         return Response(mediaType: mediaType + "; charset=utf-8", body: .bytes(bytes))

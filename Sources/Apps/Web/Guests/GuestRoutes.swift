@@ -45,7 +45,7 @@ final class GuestRoutes: Site {
         do {
             switch try route(of: request) {
             case .file(let name):
-                return .file(name, ofPage: name == "icon.svg" ? "Owner" : "Guest")
+                return .file(name, ofPage: "Guest")
             case .check:
                 return try Response(json: GuestCard.checked(json: request.body))
             case .importCard:

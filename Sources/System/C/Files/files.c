@@ -41,6 +41,12 @@ EMBED("Samples/Recordings/shake-aiko.csv")
 #if __has_include("Samples/Recordings/shake-ben.csv")
 EMBED("Samples/Recordings/shake-ben.csv")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Common/avatar.css")
+EMBED("Sources/Apps/Web/Pages/Common/avatar.css")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Common/icon.svg")
+EMBED("Sources/Apps/Web/Pages/Common/icon.svg")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/dom.js")
 EMBED("Sources/Apps/Web/Pages/Guest/dom.js")
 #endif
@@ -94,9 +100,6 @@ EMBED("Sources/Apps/Web/Pages/Owner/device.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/editor.js")
 EMBED("Sources/Apps/Web/Pages/Owner/editor.js")
-#endif
-#if __has_include("Sources/Apps/Web/Pages/Owner/icon.svg")
-EMBED("Sources/Apps/Web/Pages/Owner/icon.svg")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/index.html")
 EMBED("Sources/Apps/Web/Pages/Owner/index.html")

@@ -188,8 +188,10 @@ struct GuestTests {
         for path in ["state", "devices/0/contacts", "page.js", "../Owner/page.js", "guests.json"] {
             #expect(party.ask(path, method: "GET").status == 404)
         }
-        let names = try FileManager.default.contentsOfDirectory(atPath: projectPath("Sources/Apps/Web/Pages/Guest"))
-        let files = (names + ["icon.svg"]).map { party.ask($0, method: "GET") }
+        let names = try ["Guest", "Common"].flatMap {
+            try FileManager.default.contentsOfDirectory(atPath: projectPath("Sources/Apps/Web/Pages/\($0)"))
+        }
+        let files = names.map { party.ask($0, method: "GET") }
         #expect(files.allSatisfy { $0.status == 200 } && files.map(\.bytes.count).reduce(0, +) < 100_000)
     }
 }
