@@ -6,7 +6,7 @@
 /// It looks only backwards, holds about 3 KB, and allocates nothing per sample.
 public struct ShakeDetector: Sendable {
     /// The slowest sampling, in hertz, at which the verdict holds.
-    public static let minimumRate = 20.0
+    package static let minimumRate = 20.0
     /// Seconds of stillness that end a gesture. Some people shake in bursts, half a second apart.
     static let longestPause = 0.7
     /// Seconds for which a gesture outlasts motion that is strong but no longer like a shake.
@@ -63,7 +63,7 @@ public struct ShakeDetector: Sendable {
     public var nudge: Nudge? { coach.nudge }
 
     /// A nudge for any deliberate motion, for when a shake is expected: while a partner shakes, say.
-    public var eagerNudge: Nudge? {
+    package var eagerNudge: Nudge? {
         // Motion without a shake's shape won't become one by going on.
         coach.nudge ?? eagerCoach.nudge.map { _ in .harder }
     }
