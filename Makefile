@@ -6,8 +6,7 @@ PYTHON ?= /usr/bin/python3
 ROOTS ?= /var/cache/shakematch
 
 PROGRAM := .build/release/shakematch
-PACKAGING := Sources/Apps/Packaging
-INSTALL_PACKAGES := $(PACKAGING)/install-packages.sh $(PACKAGING)/build-packages.txt
+INSTALL_PACKAGES := Packaging/install-packages.sh Packaging/build-packages.txt
 SCENES := env SHAKEMATCH=$(PROGRAM) $(PYTHON) -m pytest -q
 PYTEST := $(SCENES) --dist loadgroup Tests/EndToEnd
 # The default linker prints a warning about a function in Swift's own Foundation that is never called here.
@@ -18,7 +17,7 @@ RELEASE := -c release --static-swift-stdlib --disable-local-rpath -Xswiftc -use-
 .PHONY: swift test-packages test-heavy test-live test-phones test-system test-arm64 test-debian13
 
 swift:
-	@$(PACKAGING)/install-swift.sh
+	@Packaging/install-swift.sh
 
 build: swift
 	@$(INSTALL_PACKAGES)
@@ -61,11 +60,11 @@ portability:
 
 test-arm64:
 	@$(MAKE) --no-print-directory deb ARCH=arm64
-	@$(PACKAGING)/install-packages.sh Tests/packages.txt
+	@Packaging/install-packages.sh Tests/packages.txt
 	PYTHON=$(PYTHON) Tests/emulate-arm64.sh $$(ls -t .build/shakematch_*_arm64.deb | head -n 1)
 
 test-debian13:
-	$(PACKAGING)/debian13.sh --fresh $(ROOTS)/fresh make demo test
+	Packaging/debian13.sh --fresh $(ROOTS)/fresh make demo test
 
 lint: swift
 	Tests/lint.sh
@@ -80,7 +79,7 @@ sanitize: swift test-packages
 BENCHMARKS ?= latency phones exchange transfer detect idle sensor broker endurance contacts
 bench: export PATH := $(PATH):$(CURDIR)/.build/daemons/usr/sbin:$(CURDIR)/.build/daemons/usr/bin
 bench: test-packages build
-	@$(PACKAGING)/install-packages.sh Tests/Benchmarks/packages.txt
+	@Packaging/install-packages.sh Tests/Benchmarks/packages.txt
 	swift build $(RELEASE) --product NearbyDriver
 	swift build $(RELEASE) --product ShakeCrowd
 	@Tests/Support/Rigs/vm.sh --check || true
@@ -92,19 +91,19 @@ reference: build
 # Under sudo, Swift is rarely on the PATH, and root shouldn't own the build folder: run `make` first.
 install: $(if $(SUDO_USER),,build)
 	@test -x $(PROGRAM) || { echo "Run make first, without sudo." >&2; exit 1; }
-	$(PACKAGING)/install.sh $(PROGRAM) "$(PREFIX)" "$(DESTDIR)"
+	Packaging/install.sh $(PROGRAM) "$(PREFIX)" "$(DESTDIR)"
 
 uninstall:
-	$(PACKAGING)/install.sh --remove "$(PREFIX)" "$(DESTDIR)"
+	Packaging/install.sh --remove "$(PREFIX)" "$(DESTDIR)"
 
 ifeq ($(filter-out $(shell dpkg --print-architecture 2>/dev/null),$(ARCH)),)
 deb: build
-	@echo dpkg-dev | $(PACKAGING)/install-packages.sh -
-	@$(PACKAGING)/make-deb.sh $(PROGRAM) .build
+	@echo dpkg-dev | Packaging/install-packages.sh -
+	@Packaging/make-deb.sh $(PROGRAM) .build
 else ifeq ($(ARCH),arm64)
 deb:
 	@mkdir -p .build
-	$(PACKAGING)/debian13.sh $(ROOTS)/arm64 $(PACKAGING)/cross-arm64.sh $(RELEASE) >.build/arm64.tar
+	Packaging/debian13.sh $(ROOTS)/arm64 Packaging/cross-arm64.sh $(RELEASE) >.build/arm64.tar
 	@tar -xvf .build/arm64.tar -C .build | sed 's|^|$(CURDIR)/.build/|' && rm .build/arm64.tar
 else
 deb:

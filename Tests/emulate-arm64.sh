@@ -4,13 +4,13 @@
 set -euo pipefail
 package=$(realpath "$1")
 cd "$(dirname "$0")/.."
-printf '%s\n' mmdebstrap debian-archive-keyring qemu-user | Sources/Apps/Packaging/install-packages.sh -
+printf '%s\n' mmdebstrap debian-archive-keyring qemu-user | Packaging/install-packages.sh -
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 chmod 755 "$work"
 install -m 644 "$package" "$work/package.deb"
 
-mirror=$(Sources/Apps/Packaging/debian-mirror.sh)
+mirror=$(Packaging/debian-mirror.sh)
 mmdebstrap --quiet --mode=chrootless --variant=extract --architectures=arm64 --include="$work/package.deb" \
     --hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount trixie "$work/system" ${mirror:+"$mirror"}
 # qemu prefers a file in this folder to the machine's own, so it holds only the programs and libraries.

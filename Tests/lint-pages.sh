@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-Sources/Apps/Packaging/install-packages.sh <(echo node-typescript)
+Packaging/install-packages.sh <(echo node-typescript)
 # Debian has no Biome.
 PATH=$PATH:$PWD/.build/biome/bin
 if ! command -v biome >/dev/null && command -v micromamba >/dev/null; then

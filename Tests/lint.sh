@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-Sources/Apps/Packaging/install-packages.sh <(printf '%s\n' shellcheck python3-venv)
+Packaging/install-packages.sh <(printf '%s\n' shellcheck python3-venv)
 tools=.build/linters
 if [ ! -x $tools/bin/mypy ]; then
     /usr/bin/python3 -m venv $tools

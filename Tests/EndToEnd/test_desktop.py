@@ -80,7 +80,7 @@ def shake(*devices):
 
 def test_the_entry_is_valid_and_its_commands_exist(tmp_path):
     need("desktop-file-validate")
-    entry = (ROOT / "Sources/Apps/Packaging/shakematch.desktop").read_text().replace("@PREFIX@", "/usr")
+    entry = (ROOT / "Packaging/shakematch.desktop").read_text().replace("@PREFIX@", "/usr")
     (tmp_path / "shakematch.desktop").write_text(entry)
     checked = subprocess.run(["desktop-file-validate", tmp_path / "shakematch.desktop"], capture_output=True)
     assert (checked.returncode, checked.stdout) == (0, b"")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import PROGRAM, ROOT, need, unavailable
 
-PACKAGING = ROOT / "Sources/Apps/Packaging"
+PACKAGING = ROOT / "Packaging"
 
 
 def run(*command, **options):

@@ -80,7 +80,7 @@ def scenes(tmp_path_factory):
         unavailable("needs udev's own rules")
     modules = ["evdev", "uinput", "uhid", "hid-playstation", "hid-sensor-accel-3d", "hid-sensor-gyro-3d"]
     modules += ["i2c-dev", "i2c-stub:chip_addr=0x68", "inv-mpu6050-i2c", "st_lsm6dsx_i2c"]
-    rules = [*RULES, ROOT / "Sources/Apps/Packaging/70-shakematch.rules"]
+    rules = [*RULES, ROOT / "Packaging/70-shakematch.rules"]
     return play(
         tmp_path_factory.mktemp("iio"),
         SCRIPT,

@@ -5,7 +5,7 @@
 # leading "@" one that holds a daemon: installing that would start it on the machine's own network, so it is only
 # unpacked into .build/daemons, from where the tests run it in their own namespaces.
 set -euo pipefail
-daemons=$(cd "$(dirname "$0")/../../.." && pwd)/.build/daemons
+daemons=$(cd "$(dirname "$0")/.." && pwd)/.build/daemons
 
 if ! command -v apt-get >/dev/null; then
     echo "This is not Debian or Ubuntu. Install the equivalents of the packages in: $*" >&2

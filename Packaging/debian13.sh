@@ -61,5 +61,5 @@ if [ -n "$fresh" ] || [ ! -e "$root/.complete" ]; then
     bootstrap >&2
 fi
 cp --dereference --remove-destination /etc/hosts /etc/resolv.conf "$root/etc"
-rsync --archive --delete --exclude=/.build --chown=$user:$user "$packaging/../../../" "$root/home/builder/shakematch"
+rsync --archive --delete --exclude=/.build --chown=$user:$user "$packaging/../" "$root/home/builder/shakematch"
 unshare --mount --pid --kill-child bash -ec "$(declare -f enter); enter \"\$@\"" - "$root" "$downloads" "$@" 9>&-

@@ -3,7 +3,7 @@
 # With --remove in place of PROGRAM it takes the same files away again. Users' data is never touched.
 # For a program of another architecture, EMULATOR runs it and STRIP strips it.
 set -euo pipefail
-cd "$(dirname "$0")/../../.."
+cd "$(dirname "$0")/.."
 program=$1 prefix=$2 destination=${3:-}
 
 # put MODE PATH COMMAND...: what the command prints becomes the file.
@@ -19,7 +19,7 @@ put() {
 
 manual() { ${EMULATOR:+"$EMULATOR"} "$program" manual "$1"; }
 man_page() { manual man | gzip -9n; }
-with_prefix() { sed "s|@PREFIX@|$prefix|" "Sources/Apps/Packaging/$1"; }
+with_prefix() { sed "s|@PREFIX@|$prefix|" "Packaging/$1"; }
 
 put 755 bin/shakematch cat "$program"
 put 644 share/man/man1/shakematch.1.gz man_page
@@ -27,7 +27,7 @@ put 644 share/bash-completion/completions/shakematch manual bash
 put 644 share/fish/vendor_completions.d/shakematch.fish manual fish
 if [ "$prefix" = /usr ]; then zsh=vendor-completions; else zsh=site-functions; fi
 put 644 share/zsh/$zsh/_shakematch manual zsh
-put 644 lib/udev/rules.d/70-shakematch.rules cat Sources/Apps/Packaging/70-shakematch.rules
+put 644 lib/udev/rules.d/70-shakematch.rules cat Packaging/70-shakematch.rules
 put 644 lib/systemd/system/shakematch@.service with_prefix shakematch@.service
 put 644 lib/systemd/user/shakematch.service with_prefix shakematch.service
 put 644 share/applications/shakematch.desktop with_prefix shakematch.desktop
@@ -41,7 +41,7 @@ done
 "${STRIP:-strip}" --remove-section=.comment "$destination$prefix/bin/shakematch"
 # Only these two prefixes are read by udev and systemd.
 if [ -z "$destination" ] && [ "$(id -u)" = 0 ] && [[ $prefix == /usr || $prefix == /usr/local ]]; then
-    Sources/Apps/Packaging/install-packages.sh <(echo acl)
-    Sources/Apps/Packaging/debian/postinst configure
+    Packaging/install-packages.sh <(echo acl)
+    Packaging/debian/postinst configure
     echo "To let shakematch set an IIO sensor's rate, join its group: sudo adduser \$USER shakematch"
 fi

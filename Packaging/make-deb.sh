@@ -5,7 +5,7 @@ set -euo pipefail
 program=$(realpath "$1")
 mkdir -p "$2"
 out=$(realpath "$2")
-cd "$(dirname "$0")/../../.."
+cd "$(dirname "$0")/.."
 umask 022
 
 work=$(mktemp -d)
@@ -15,11 +15,11 @@ docs=$root/usr/share/doc/shakematch
 version=$(${EMULATOR:+"$EMULATOR"} "$program" --version | cut -d' ' -f2)
 export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || date +%s)}
 
-Sources/Apps/Packaging/install.sh "$program" /usr "$root"
+Packaging/install.sh "$program" /usr "$root"
 mkdir -p "$docs" "$root/DEBIAN"
 cp -r --no-preserve=mode README.md Docs "$docs"
-install -m 755 Sources/Apps/Packaging/debian/{postinst,prerm} "$root/DEBIAN"
-cp Sources/Apps/Packaging/debian/control "$work/debian"
+install -m 755 Packaging/debian/{postinst,prerm} "$root/DEBIAN"
+cp Packaging/debian/control "$work/debian"
 cat LICENSE - >"$docs/copyright" <<'END'
 
 The program includes the Swift runtime and Foundation, copyright Apple Inc. and

@@ -2,8 +2,8 @@
 # cross-arm64.sh [SWIFT-BUILD-OPTION...]: builds and packs the program for arm64, and prints the package itself as a tar
 # archive. It adds that architecture to the system, so `make deb ARCH=arm64` runs it in a root made by debian13.sh.
 set -euo pipefail
-cd "$(dirname "$0")/../../.."
-packaging=Sources/Apps/Packaging
+cd "$(dirname "$0")/.."
+packaging=Packaging
 triple=aarch64-unknown-linux-gnu
 swift=$PWD/.build/swift-arm64
 
