@@ -117,7 +117,7 @@ let apps: [Target] = [
     // Its shim loads it on first use.
     cLibrary("HTTP", apt: "libmicrohttpd-dev"),
 
-    library("ShakeSignals", in: "Apps/Signals", uses: ["ShakeMatch", "ShakeSensors", "ShakeBus"]),
+    library("ShakeSignals", in: "Apps/Signals", uses: ["ShakeMatch", "ShakeSensors", "ShakeBus", "CShakeEvdev"]),
     unitTests(of: "ShakeSignals", in: "Apps/Signals"),
 
     .executableTarget(

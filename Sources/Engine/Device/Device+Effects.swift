@@ -105,7 +105,6 @@ extension Device {
         case .mistake(let peer, let message):
             notify("Closed the link to \(peer). \(message)")
         case .exchangeFinished(let peer, let gave, let got, let complete):
-            if complete, buzzesAfterExchange { motion?.rumble(.buzz) }
             if complete, !got { notify("The other device only receives, so it gave no profile.") }
             afterInbox { self.emit(.finished(peer: peer, gave: gave, got: got)) }
         case .attemptOver(let exchanges, let willCue):

@@ -34,8 +34,6 @@ package final class Device {
     package var offer: (any Payload)? { didSet { feed(.offerChanged(offer)) } }
     /// The fingerprints of the keys to refuse.
     package var blocked: Set<String> = [] { didSet { feed(.blockedChanged(blocked)) } }
-    /// False where something else drives the motors.
-    package var buzzesAfterExchange = true
     package internal(set) var status = Status()
     /// Whether a payload has been kept, here or on a peer.
     package internal(set) var hasExchanged = false

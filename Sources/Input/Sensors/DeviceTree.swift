@@ -15,6 +15,7 @@ package struct DeviceTree: Sendable {
     var nodes: String { root + "/dev" }
     var inputNodes: String { root + "/dev/input" }
     var inputClass: SysfsFolder { SysfsFolder(path: root + "/sys/class/input") }
+    package var ledClass: SysfsFolder { SysfsFolder(path: root + "/sys/class/leds") }
     var hidBus: SysfsFolder { SysfsFolder(path: root + "/sys/bus/hid/devices") }
     var iioBus: SysfsFolder { SysfsFolder(path: root + "/sys/bus/iio/devices") }
 
@@ -28,34 +29,34 @@ package struct DeviceTree: Sendable {
 }
 
 /// A folder of one-value text files.
-struct SysfsFolder: Equatable, Sendable {
+package struct SysfsFolder: Equatable, Sendable {
     /// The kernel's own limit for an attribute, on most machines.
     private static let sizeLimit = 4096
 
     let path: String
 
-    var name: String { String(path.split(separator: "/").last ?? "") }
+    package var name: String { String(path.split(separator: "/").last ?? "") }
     /// The same folder with every link resolved, or nil if it doesn't exist.
     var resolved: SysfsFolder? { resolvedPath(path).map(SysfsFolder.init) }
 
     func folder(_ name: String) -> SysfsFolder { SysfsFolder(path: path + "/" + name) }
-    func has(_ name: String) -> Bool { access(path + "/" + name, F_OK) == 0 }
+    package func has(_ name: String) -> Bool { access(path + "/" + name, F_OK) == 0 }
     func mayWrite(_ name: String) -> Bool { access(path + "/" + name, W_OK) == 0 }
 
     /// The entries whose names begin so, with event2 before event10.
-    func entries(_ prefix: String = "") -> [SysfsFolder] {
+    package func entries(_ prefix: String = "") -> [SysfsFolder] {
         let names = (try? FileManager.default.contentsOfDirectory(atPath: path)) ?? []
         return names.filter { $0.hasPrefix(prefix) }.sorted { ($0.count, $0) < ($1.count, $1) }.map(folder)
     }
 
-    subscript(name: String) -> String? { try? read(name) }
+    package subscript(name: String) -> String? { try? read(name) }
 
     func number(_ name: String) -> Double? {
         self[name].flatMap { Double($0) }.flatMap { $0.isFinite ? $0 : nil }
     }
 
     /// The attribute's text, without its line end.
-    func read(_ name: String) throws(SystemError) -> String {
+    package func read(_ name: String) throws(SystemError) -> String {
         let file = try DeviceFile(path + "/" + name, O_RDONLY)
         var bytes = [UInt8](repeating: 0, count: Self.sizeLimit)
         var count = try file.readFromStart(into: &bytes)
@@ -63,18 +64,18 @@ struct SysfsFolder: Equatable, Sendable {
         return String(decoding: bytes[..<count], as: UTF8.self)
     }
 
-    func write(_ value: String, to name: String) throws(SystemError) {
+    package func write(_ value: String, to name: String) throws(SystemError) {
         let file = try DeviceFile(path + "/" + name, O_WRONLY | O_TRUNC)
         try writeAll(Array(value.utf8) + [UInt8(ascii: "\n")], to: file.descriptor, action: "set \(file.path)")
     }
 }
 
 /// An open device node or attribute, closed with its last reference.
-final class DeviceFile: Sendable {
+package final class DeviceFile: Sendable {
     let path: String
-    let descriptor: Int32
+    package let descriptor: Int32
 
-    init(_ path: String, _ flags: Int32) throws(SystemError) {
+    package init(_ path: String, _ flags: Int32) throws(SystemError) {
         self.path = path
         descriptor = try systemCall("open \(path)") { open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) }
     }

@@ -8,12 +8,12 @@ package protocol MotionSource: AnyObject {
     func start(_ deliver: @escaping @EventLoop (MotionEvent) -> Void) throws
     /// Lets go of the device and puts its settings back. Nothing is delivered afterwards.
     func stop()
-    /// Has the device's motors play this in place of what they are playing, if it has any.
-    func rumble(_ rhythm: Rhythm)
+    /// The evdev node that it reads, or read until it was stopped. A controller's motors and buttons are found from it.
+    var inputDevice: InputDevice? { get }
 }
 
 extension MotionSource {
-    package func rumble(_ rhythm: Rhythm) {}
+    package var inputDevice: InputDevice? { nil }
 }
 
 /// What a `MotionSource` reports.

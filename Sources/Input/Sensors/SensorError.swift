@@ -12,7 +12,7 @@ package struct SensorError: Error, Equatable, Sendable, CustomStringConvertible 
     package var description: String { summary + "\n" + fix }
 
     private static let listAdvice = "`shakematch devices` lists the motion sensors of this machine."
-    static let ruleAdvice = "Install the udev rule with `sudo make install`"
+    package static let ruleAdvice = "Install the udev rule with `sudo make install`"
 
     static func notASensor(_ what: String, because reason: String) -> SensorError {
         SensorError(summary: "\(what) is not a motion sensor: \(reason).", fix: listAdvice)

@@ -15,6 +15,7 @@ package final class SensorSource: MotionSource {
 
     /// The sensor that is attached.
     package private(set) var current: SensorCandidate?
+    package private(set) var inputDevice: InputDevice?
 
     private let path: String?
     private let tree: DeviceTree
@@ -22,7 +23,6 @@ package final class SensorSource: MotionSource {
     private var deliver: (@EventLoop (MotionEvent) -> Void)?
     private var hotPlug: HotPlugWatch?
     private var reader: (any SensorReader)?
-    private var buzz: Rumble?
     private var rateCheck: RateCheck? = RateCheck()
     private var lastArrival: Double?
     /// Sensors that failed in use, by path. They are passed over until the next retry.
@@ -57,21 +57,10 @@ package final class SensorSource: MotionSource {
         deliver = nil
         hotPlug?.cancel()
         retryTimer.cancel()
-        buzz?.finish()
         release()
         hotPlug = nil
-        buzz = nil
         failures = [:]
         standing = []
-    }
-
-    package func rumble(_ rhythm: Rhythm) {
-        guard case .evdev(let input) = current?.device, let node = input.rumbleNode(in: tree) else { return }
-        do {
-            buzz = try Rumble(rhythm, node: node)
-        } catch {
-            advise("\(error)" + (error.code == EACCES ? " \(SensorError.ruleAdvice)." : ""))
-        }
     }
 
     // MARK: Choosing
@@ -127,6 +116,7 @@ package final class SensorSource: MotionSource {
             release()
             reader = opened
             current = sensor
+            inputDevice = if case .evdev(let input) = sensor.device { input } else { nil }
         } catch {
             return SensorError(error, path: sensor.path, name: sensor.name)
         }
@@ -164,6 +154,7 @@ package final class SensorSource: MotionSource {
                     + "\(ShakeDetector.minimumRate.fixed(0)). \(sensor.adviceOnRate)")
         case .failed(let error):
             release()
+            inputDevice = nil
             // An unplugged device lingers in sysfs for a moment, and is no fault to report.
             retryTimer.fire(after: 1)
             deliver?(.detached(sensor.name))

@@ -65,7 +65,7 @@ final class Session {
             throw UsageError(error.description)
         }
         // Only now, so that a start that fails leaves the light as it was.
-        if let owner = host.owner, let shown = Signals(of: owner, for: invocation) { signals.append(shown) }
+        if let owner = host.owner { signals.append(Signals(of: owner, for: invocation)) }
         if host.needsCard {
             printer.note("You have no profile to give yet. The page asks for one.", from: name)
         } else if host.owner?.isPaused == true {

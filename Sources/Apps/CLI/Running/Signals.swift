@@ -1,5 +1,4 @@
 import ShakeMatch
-import ShakeSensors
 import ShakeSignals
 import ShakeSystem
 
@@ -13,21 +12,21 @@ final class Signals {
     nonisolated static let options = [light, rumble, notify]
 
     private let light: Light?
-    private let motors: (any MotionSource)?
+    private let motors: Motors?
+    /// Without it, the motors only buzz once after an exchange.
+    private let rumblesEverySignal: Bool
     private let notifications: Notifications?
     private var badge = Badge()
 
-    /// Nil if none was asked for.
-    init?(of device: Device, for invocation: Invocation) {
-        guard Self.options.contains(where: invocation.has) else { return nil }
+    init(of device: Device, for invocation: Invocation) {
         // Advice changes the status, so it waits until the present one has been shown.
         let advise: (String) -> Void = { [weak device] text in EventLoop.post { device?.notify(text) } }
         light = invocation.value(Self.light).map { Light(named: $0, advise: advise) }
-        motors = invocation.has(Self.rumble) ? device.motion : nil
+        motors = device.motion.map { Motors(of: $0, advise: advise) }
+        rumblesEverySignal = invocation.has(Self.rumble)
         notifications =
             invocation.has(Self.notify)
             ? Notifications(advise: advise) { [weak device] in device?.answer(accept: $0, peer: $1) } : nil
-        device.buzzesAfterExchange = motors == nil
         show(device.status)
         device.onStatus { [weak self] in self?.show($0) }
     }
@@ -35,13 +34,18 @@ final class Signals {
     func finish() async {
         await notifications?.finish()
         await light?.giveBack()
+        await motors?.finish()
     }
 
     private func show(_ status: Status) {
         notifications?.show(Notice.all(for: status))
         if let signal = badge.show(status, at: Clocks.monotonic) {
             light?.play(signal.rhythm)
-            motors?.rumble(signal.rhythm)
+            if rumblesEverySignal {
+                motors?.play(signal.rhythm)
+            } else if signal == .done {
+                motors?.play(.buzz)
+            }
         }
         light?.rest(on: badge.isLit)
     }

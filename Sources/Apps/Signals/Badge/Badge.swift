@@ -1,5 +1,4 @@
 import ShakeMatch
-import ShakeSensors
 
 /// Turns each status into what a light and a motor should do.
 package struct Badge {

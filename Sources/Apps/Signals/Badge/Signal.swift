@@ -1,5 +1,4 @@
 import ShakeMatch
-import ShakeSensors
 
 /// All that a device with no screen has to say.
 package enum Signal: CaseIterable, Sendable {

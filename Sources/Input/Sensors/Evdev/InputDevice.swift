@@ -1,13 +1,14 @@
-import CShakeEvdev
 import ShakeEvdev
 
 /// What sysfs says about an evdev node. Anyone may read that, so keyboards and the like need never be opened.
-struct InputDevice: Sendable {
-    let node: String
+package struct InputDevice: Sendable {
+    package let node: String
     let folder: SysfsFolder
+    private let tree: DeviceTree
 
     init(node: String, in tree: DeviceTree) {
         self.node = node
+        self.tree = tree
         folder = tree.inputClass.folder(SysfsFolder(path: node).name + "/device")
     }
 
@@ -26,17 +27,14 @@ struct InputDevice: Sendable {
         return outline
     }
 
-    /// The node with the motors: this one, or another of the same controller.
-    func rumbleNode(in tree: DeviceTree) -> String? {
-        let parent = folder.folder("device").resolved
-        return Self.all(in: tree).first { other in
-            (other.node == node || (parent != nil && other.folder.folder("device").resolved == parent))
-                && other.bits("capabilities/ff").contains(UInt16(FF_RUMBLE))
-        }?.node
+    /// This node and its siblings: a controller has one for its sensors, and another for its buttons and motors.
+    package var nodesOfSameController: [InputDevice] {
+        guard let parent = folder.folder("device").resolved else { return [self] }
+        return Self.all(in: tree).filter { $0.folder.folder("device").resolved == parent }
     }
 
     /// A mask is printed as hexadecimal words of the reader's own size, highest first.
-    private func bits(_ name: String) -> Set<UInt16> {
+    package func bits(_ name: String) -> Set<UInt16> {
         let words = (folder[name] ?? "").split(separator: " ").reversed().map { UInt($0, radix: 16) ?? 0 }
         let numbers = words.enumerated().flatMap { index, word in
             word == 0 ? [] : (0..<UInt.bitWidth).filter { word >> $0 & 1 == 1 }.map { index * UInt.bitWidth + $0 }

@@ -1,30 +1,35 @@
 import FoundationEssentials
 import ShakeSensors
+import ShakeSignals
 import ShakeSystem
 import ShakeTestSupport
 import Testing
 
 @EventLoop
 final class LightTests {
-    private let devices: FakeDeviceTree
+    private let root: ScratchFolder
     private var advice: [String] = []
 
     init() throws {
-        devices = try FakeDeviceTree()
+        root = try ScratchFolder()
     }
 
+    private func folder(_ name: String) -> String { root.path + "/sys/class/leds/" + name }
+
     private func add(_ name: String, brightness: String = "0", trigger: String = "[none] timer") throws {
-        try devices.write(
-            ["brightness": brightness, "max_brightness": "255", "trigger": trigger], in: "sys/class/leds/" + name)
+        try FileManager.default.createDirectory(atPath: folder(name), withIntermediateDirectories: true)
+        for (attribute, text) in ["brightness": brightness, "max_brightness": "255", "trigger": trigger] {
+            try Data((text + "\n").utf8).write(to: URL(filePath: folder(name) + "/" + attribute))
+        }
     }
 
     private func read(_ attribute: String, of name: String) -> String? {
-        let path = devices.path("sys/class/leds/\(name)/\(attribute)")
+        let path = folder(name) + "/" + attribute
         return (try? String(contentsOfFile: path, encoding: .utf8)).map { String($0.dropLast()) }
     }
 
     private func light(_ name: String) -> Light {
-        Light(named: name, in: devices.tree) { self.advice.append($0) }
+        Light(named: name, in: DeviceTree(root: root.path)) { self.advice.append($0) }
     }
 
     @Test func aRhythmBeginsWithItsGap() {
@@ -70,7 +75,7 @@ final class LightTests {
         light.rest(on: false)
         #expect(read("brightness", of: "input7:white:player-1") == "0")
 
-        try FileManager.default.removeItem(atPath: devices.path("sys/class/leds/input7:white:player-1"))
+        try FileManager.default.removeItem(atPath: folder("input7:white:player-1"))
         try add("input9:white:player-1")
         light.rest(on: true)
         #expect(read("brightness", of: "input9:white:player-1") == "255")

@@ -1,4 +1,5 @@
 import Glibc
+import ShakeSensors
 import ShakeSystem
 
 /// One of the kernel's LEDs, borrowed for a run. It may come and go, as a controller's does.
@@ -27,7 +28,7 @@ package final class Light {
     package init(named name: String, in tree: DeviceTree = .system, advise: @escaping (String) -> Void) {
         self.name = name
         self.advise = advise
-        leds = SysfsFolder(path: tree.root + "/sys/class/leds")
+        leds = tree.ledClass
         set(on: false)
     }
 
