@@ -39,7 +39,7 @@ let core: [Target] = [
     library("ShakeGuests", in: "Core/Guests", uses: ["ShakeMotion", "ShakeProfiles"]),
     unitTests(of: "ShakeGuests", in: "Core/Guests"),
 
-    library("ShakeProtocol", in: "Core/Protocol", uses: ["ShakeMotion", "ShakeProfiles"]),
+    library("ShakeProtocol", in: "Core/Protocol", uses: ["ShakeMotion"]),
     unitTests(of: "ShakeProtocol", in: "Core/Protocol", uses: ["ShakeSimulator"]),
 ]
 

@@ -2,23 +2,31 @@
 struct Context {
     let settings: MatchSettings
     let commitments: Commitments
-    var offer: (any Payload)?
+    /// What a yes gives, unless it names something else.
+    var disclosure: Disclosure
+    var surroundings = Surroundings()
     var storeRequests = 0
     var now = 0.0
     /// How much longer to wait for a peer, because other exchanges are under way.
     var slack = 0.0
-    /// When bytes last came on any link.
+    /// When a frame last came on any link.
     var lastHeard = -Double.infinity
-    /// How much longer to wait for hints: the settings' delay while anyone may be heard by radio alone.
-    var hintDelay = 0.0
     var effects: [Matcher.Effect] = []
     /// The earliest time still awaited, of those asked about during this event.
     var nextWake = Double.infinity
+
+    func seconds(of wait: Wait) -> Double {
+        wait.seconds(in: surroundings, slack: slack)
+    }
 
     /// Whether that time has come. If not, the matcher will be woken then, so no deadline can be forgotten.
     mutating func reached(_ time: Double) -> Bool {
         if now < time { nextWake = min(nextWake, time) }
         return now >= time
+    }
+
+    mutating func hasWaited(for wait: Wait, since start: Double) -> Bool {
+        reached(start + seconds(of: wait))
     }
 
     mutating func wake(at time: Double) {

@@ -1,22 +1,19 @@
 import ShakeMotion
 
-/// An open, authenticated link that carries ordered frames.
+/// An open, encrypted link that carries ordered frames.
 package struct LinkInfo: Equatable, Sendable {
     package var id: Int
     /// The peer's run id.
     package var peer: String
-    /// The fingerprint of the peer's key.
-    package var key: String
-    package var isDialer: Bool
-    /// 32 bytes from the TLS exporter, the same at both ends and on no other link.
-    package var secret: [UInt8]
+    /// The fingerprint of the key that the peer uses for the links of its run. It says nothing of who the peer is.
+    package var linkKey: String
+    package var isWithinThisMachine: Bool
 
-    package init(id: Int, peer: String, key: String, isDialer: Bool, secret: [UInt8]) {
+    package init(id: Int, peer: String, linkKey: String, isWithinThisMachine: Bool = false) {
         self.id = id
         self.peer = peer
-        self.key = key
-        self.isDialer = isDialer
-        self.secret = secret
+        self.linkKey = linkKey
+        self.isWithinThisMachine = isWithinThisMachine
     }
 }
 
@@ -28,19 +25,11 @@ package enum StoreFailure: String, Sendable {
 extension Matcher {
     /// Something that happened. All times are seconds on the one steady clock that `handle(_:at:)` is given.
     package enum Event: Sendable {
-        case peerFound(String)
-        case peerLost(String)
-        /// Whether a peer can be heard only by radio.
-        case peerIsSlow(String, Bool)
-        /// `settled`: browsing has run long enough to trust the count. `complete`: every peer is found beforehand,
-        /// which is not so with a broker. Until told, the machine takes it as complete but not settled.
-        case census(settled: Bool, complete: Bool)
+        case surroundingsChanged(Surroundings)
         case heard(Hint, from: String)
         case dialFailed(peer: String)
         case linkOpened(LinkInfo)
         case received(link: Int, bytes: [UInt8])
-        /// More of a large frame has come, which shows that the link is slow and not dead.
-        case trickled(link: Int)
         case linkClosed(Int)
 
         /// `pressed` is a shake asked for by a button or a command, which has no motion.
@@ -49,16 +38,21 @@ extension Matcher {
         /// The answer to `Effect.readMotion`.
         case motion([MotionSample])
         case woke
-        /// The user wants to be left alone, so every match that isn't yet agreed is off.
-        case paused
-        /// The run is ending, so exchanges that are under way are reported as far as they came.
+
+        /// The user's yes to a code on show, which gives this in place of the usual, if it isn't nil.
+        case accepted(code: String, giving: Disclosure?)
+        /// The user's no to a code on show, or with nil to the choice.
+        case declined(code: String?)
+        /// The user says that the partner shows this number.
+        case picked(number: String)
+        /// The user has gone, so every match is off whose payloads aren't yet on their way.
+        case cancelled
+        /// The run is ending, so those exchanges too are reported as far as they came.
         case stopping
 
-        /// The user's answer to the question about `peer`, or to the oldest open one.
-        case answered(accept: Bool, peer: String?)
-        /// What to give from now on; nil gives nothing.
-        case offerChanged((any Payload)?)
-        /// The fingerprints of all keys to refuse from now on.
+        /// What a yes gives from now on.
+        case disclosureChanged(Disclosure)
+        /// The fingerprints of all lasting keys to refuse from now on.
         case blockedChanged(Set<String>)
         /// The answer to `Effect.store`; a nil failure means that the payload is durably kept.
         case storeFinished(request: Int, failure: StoreFailure?)

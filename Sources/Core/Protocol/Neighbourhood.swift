@@ -16,89 +16,74 @@ struct Span {
 /// Names one shake of one peer.
 struct PeerShake: Hashable {
     var peer: String
-    var shake: String
+    var number: Int
 }
 
-/// What is known of one shake of one peer.
+/// What is known of the latest shake of one peer.
 struct Sighting {
     let name: PeerShake
     var span: Span
-    var mode: MatchMode
-    var pressed: Bool
-    /// It came too often, or has been matched with us already.
-    var isSpent: Bool
-    var wasShown = false
+    /// The peer's shakes of the minute before.
+    fileprivate let earlier: [Span]
+    let mode: MatchMode
+    let pressed: Bool
+    /// It came too often, is a blocked device's, or has been matched with us already.
+    fileprivate var isRuledOut: Bool
+    fileprivate var wasShown = false
+
+    var isEligible: Bool { !isRuledOut && span.length <= Timing.longestShake }
 }
 
-/// Who is near, and who has shaken in the last minute.
+/// Who has shaken in the last minute. Noting a hint takes constant time, since every device hears a whole room's.
 struct Neighbourhood {
-    enum Size { case onePeer, few, crowd }
-
-    private static let few = 12
     private static let capacity = 2048
 
-    var found: Set<String> = []
-    /// Those that are found by radio alone.
-    var slow: Set<String> = []
-    var isSettled = false
-    var isComplete = true
     var blocked: Set<String> = []
-    private var sightings: [Sighting] = []
-    /// The keys that run ids have shown on links, so that a blocked device is no rival either.
+    /// When a device of an older version was last heard shaking.
+    var lastOlderHint = -Double.infinity
+    private var sightings: [String: Sighting] = [:]
+    private var sweepAt = 64
+    /// The lasting keys that runs have shown, so that a blocked device is from then on no rival either.
     private var keys: [String: String] = [:]
-    /// The peers that the user sees as shaking.
-    private var shown: [(name: PeerShake, until: Double)] = []
-
-    var size: Size {
-        if !isComplete || found.count > Self.few { return .crowd }
-        return isSettled && found.count == 1 ? .onePeer : .few
-    }
-
-    var mayBeHeardLate: Bool { !slow.isEmpty || !isSettled }
+    /// The peers that the user sees as shaking, and when each was last heard.
+    private var shown: [(name: PeerShake, heardAt: Double)] = []
 
     subscript(name: PeerShake) -> Sighting? {
-        index(of: name).map { sightings[$0] }
+        sightings[name.peer].flatMap { $0.name == name ? $0 : nil }
     }
 
-    /// Notes a claim, and returns whether its shake is news.
-    mutating func note(_ claim: ShakeClaim, from peer: String, _ context: inout Context) -> Bool {
-        let name = PeerShake(peer: peer, shake: claim.id)
-        let start = context.now - claim.age
-        let known = index(of: name)
-        if known == nil { add(name, claim, start: start, limit: context.settings.shakesPerMinute, now: context.now) }
-        let index = known ?? sightings.count - 1
-        // Delay only ever makes a start look later, so the earliest estimate is the best.
-        let earliest = min(sightings[index].span.start, start)
-        let length = max(sightings[index].span.length, claim.duration ?? context.now - earliest)
-        sightings[index].span = Span(start: earliest, end: earliest + (claim.duration ?? length))
+    var numbersInUse: Set<Int> { Set(sightings.values.map(\.name.number)) }
 
-        if claim.duration != nil {
-            sightings[index].wasShown = true
-            showAtRest(&context) { $0.name == name }
-        } else if let row = shown.firstIndex(where: { $0.name == name }) {
-            shown[row].until = context.now + Timing.silentShaker + context.hintDelay
-        } else if size != .crowd {
-            showShaking(name, &context)
-        }
-        return known == nil
-    }
-
-    /// The shakes that overlap `span`: the latest of each peer that may take part.
-    func candidates(around span: Span) -> [Sighting] {
-        var candidates: [Sighting] = []
-        for sighting in sightings.reversed() {
-            let theirs = sighting.span
-            guard theirs.start <= span.end && span.start <= theirs.end, theirs.length <= Timing.longestShake,
-                !sighting.isSpent, !isBlocked(sighting.name.peer),
-                !candidates.contains(where: { $0.name.peer == sighting.name.peer })
-            else { continue }
-            candidates.append(sighting)
-        }
-        return candidates
-    }
-
+    /// Those that may take part and lasted until that time at least, in the order of their starts.
     func shakes(since time: Double) -> [Sighting] {
-        sightings.filter { $0.span.start >= time }
+        sightings.values.filter { $0.span.end >= time && $0.isEligible && !isBlocked($0.name.peer) }
+            .sorted { ($0.span.start, $0.name.peer) < ($1.span.start, $1.name.peer) }
+    }
+
+    /// Returns nil for a claim about an earlier shake than the peer's latest.
+    mutating func note(_ claim: ShakeClaim, from peer: String, _ context: inout Context)
+        -> (sighting: Sighting, isNew: Bool)?
+    {
+        let start = context.now - claim.age
+        let last = sightings[peer]
+        let known = last?.name.number == claim.number ? last : nil
+        if known == nil, let last, start < last.span.start { return nil }
+        var sighting = known ?? makeSighting(of: claim, from: peer, after: last, context)
+        // Delay only ever makes a start look later, so the earliest estimate is the best.
+        let earliest = min(sighting.span.start, start)
+        let length = claim.duration ?? max(sighting.span.length, context.now - earliest)
+        sighting.span = Span(start: earliest, end: earliest + length)
+        if claim.duration != nil { sighting.wasShown = true }
+        sightings[peer] = sighting
+
+        if let row = shown.firstIndex(where: { $0.name == sighting.name }) {
+            shown[row].heardAt = context.now
+            if claim.duration != nil { context.report(.state(peer: shown.remove(at: row).name.peer, .notShaking)) }
+        } else if context.surroundings.size != .crowd {
+            showShaking(sighting.name, &context)
+        }
+        if sightings.count >= sweepAt { sweep(at: context.now) }
+        return (sighting, known == nil)
     }
 
     mutating func learn(key: String, of peer: String) {
@@ -113,45 +98,45 @@ struct Neighbourhood {
     /// From here on, no hint about this shake changes what the user sees.
     mutating func noteMatch(_ name: PeerShake) {
         shown.removeAll { $0.name.peer == name.peer }
-        guard let index = index(of: name) else { return }
-        sightings[index].isSpent = true
-        sightings[index].wasShown = true
+        guard self[name] != nil else { return }
+        sightings[name.peer]?.isRuledOut = true
     }
 
     mutating func showShaking(_ name: PeerShake, _ context: inout Context) {
-        guard let index = index(of: name), !sightings[index].wasShown, !sightings[index].isSpent else { return }
-        sightings[index].wasShown = true
-        let start = sightings[index].span.start
-        guard !sightings.contains(where: { $0.name.peer == name.peer && $0.span.start > start }) else { return }
+        guard let sighting = self[name], !sighting.wasShown, !sighting.isRuledOut else { return }
+        sightings[name.peer]?.wasShown = true
         shown.removeAll { $0.name.peer == name.peer }
-        shown.append((name, context.now + Timing.silentShaker + context.hintDelay))
+        shown.append((name, context.now))
         context.report(.state(peer: name.peer, .shaking))
+        context.wake(at: context.now + context.seconds(of: .nextHint))
     }
 
+    /// Shows those at rest whose hints have stopped.
     mutating func advance(_ context: inout Context) {
-        guard !shown.isEmpty else { return }
-        let now = context.now
-        showAtRest(&context) { $0.until <= now }
-        for row in shown { context.wake(at: row.until) }
+        shown.removeAll { row in
+            guard context.hasWaited(for: .nextHint, since: row.heardAt) else { return false }
+            context.report(.state(peer: row.name.peer, .notShaking))
+            return true
+        }
     }
 
-    private mutating func showAtRest(_ context: inout Context, where test: ((name: PeerShake, until: Double)) -> Bool) {
-        for row in shown where test(row) { context.report(.state(peer: row.name.peer, .notShaking)) }
-        shown.removeAll(where: test)
+    private func makeSighting(of claim: ShakeClaim, from peer: String, after last: Sighting?, _ context: Context)
+        -> Sighting
+    {
+        let start = context.now - claim.age
+        let limit = context.settings.shakesPerMinute
+        let earlier = last.map { ($0.earlier + [$0.span]).suffix(limit).filter { $0.end > start - Timing.memory } } ?? []
+        return Sighting(
+            name: PeerShake(peer: peer, number: claim.number), span: Span(start: start, end: start), earlier: earlier,
+            mode: claim.mode, pressed: claim.pressed,
+            isRuledOut: isBlocked(peer) || Span.areTooMany(earlier, before: start, limit: limit))
     }
 
-    private func index(of name: PeerShake) -> Int? {
-        sightings.lastIndex { $0.name == name }
-    }
-
-    private mutating func add(_ name: PeerShake, _ claim: ShakeClaim, start: Double, limit: Int, now: Double) {
-        sightings.removeAll { $0.span.end < now - Timing.memory }
-        let earlier = sightings.indices.filter { sightings[$0].name.peer == name.peer }
-        let isSpent = Span.areTooMany(earlier.map { sightings[$0].span }, before: start, limit: limit)
-        if earlier.count > limit || sightings.count >= Self.capacity { sightings.remove(at: earlier.first ?? 0) }
-        sightings.append(
-            Sighting(
-                name: name, span: Span(start: start, end: start), mode: claim.mode, pressed: claim.pressed,
-                isSpent: isSpent))
+    /// Sweeping only when the table has doubled keeps the cost of a hint constant.
+    private mutating func sweep(at now: Double) {
+        let newest = sightings.values.filter { $0.span.end >= now - Timing.memory }
+            .sorted { ($0.span.end, $0.name.peer) > ($1.span.end, $1.name.peer) }.prefix(Self.capacity)
+        sightings = Dictionary(uniqueKeysWithValues: newest.map { ($0.name.peer, $0) })
+        sweepAt = max(64, 2 * sightings.count)
     }
 }

@@ -1,48 +1,49 @@
 import FoundationEssentials
-import ShakeProfiles
 
-/// What one device gives another. The state machine carries it and never looks inside.
-///
-/// Its JSON must hold all of it, since that is the only form that a peer without the feature `attachment` takes.
-package protocol Payload: Codable, Equatable, Sendable {
-    /// The bulky part, such as a picture, which can follow the rest in pieces. At most `Wire.attachmentBytes`.
-    var attachment: Data { get set }
-    /// Whether the rest is worth keeping if the attachment never comes.
-    var isUsefulWithoutAttachment: Bool { get }
+/// What one device gives another. The matcher carries it and never looks inside.
+package struct Payload: Equatable, Sendable {
+    /// The limit for each of the two.
+    package static let mostBytes = 256 * 1024
 
-    /// Throws if it is past its type's limits.
-    func validate() throws
+    /// It crosses first, and may be worth keeping even if the attachment never comes.
+    package var text: Data
+    /// The bulky part, such as a picture.
+    package var attachment: Data
+
+    package init(text: Data, attachment: Data = Data()) {
+        self.text = text
+        self.attachment = attachment
+    }
 }
 
-/// A payload under way, whose attachment may be still to come.
-package struct Parcel: Equatable, Sendable {
-    package var payload: any Payload
-    /// The size of the attachment that the payload lacks.
-    package var missingBytes: Int
+/// All that a yes lets leave this device.
+package struct Disclosure: Sendable {
+    /// Nil gives nothing but the key.
+    let payload: Payload?
+    /// What the owner calls it. It never leaves, and comes back with what was received in return.
+    let name: String?
+    /// The lasting key, as a DER SubjectPublicKeyInfo.
+    let publicKey: [UInt8]
+    let sign: @Sendable ([UInt8]) -> [UInt8]
 
-    package init(_ payload: any Payload, missingBytes: Int = 0) {
+    package init(
+        payload: Payload?, name: String? = nil, publicKey: [UInt8], sign: @escaping @Sendable ([UInt8]) -> [UInt8]
+    ) {
         self.payload = payload
-        self.missingBytes = missingBytes
-    }
-
-    package var isWhole: Bool { missingBytes == 0 }
-
-    package static func == (left: Parcel, right: Parcel) -> Bool {
-        left.missingBytes == right.missingBytes && left.payload.equals(right.payload)
+        self.name = name
+        self.publicKey = publicKey
+        self.sign = sign
     }
 }
 
-extension Payload {
-    fileprivate func equals(_ other: any Payload) -> Bool {
-        other as? Self == self
-    }
-}
-
-extension Profile: Payload {
-    package var attachment: Data {
-        get { userImage ?? Data() }
-        set { userImage = newValue.isEmpty ? nil : newValue }
-    }
-
-    package var isUsefulWithoutAttachment: Bool { ProfileField.allCases.contains { !texts(of: $0).isEmpty } }
+/// A peer's payload, for the inbox. A slow one comes twice under one `request`: first only its text, and then whole.
+package struct ReceivedPayload: Equatable, Sendable {
+    package let request: Int
+    package let peer: String
+    /// The fingerprint of the sender's lasting key.
+    package let key: String
+    /// The name of what this device gave in return.
+    package let inReturnFor: String?
+    package var payload: Payload
+    package var isWhole: Bool
 }

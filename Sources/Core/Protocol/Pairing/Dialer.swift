@@ -3,6 +3,7 @@ struct Dialer {
     private let peer: String
     private let stagger: Double
     private var next: Double
+    private var isDialling = false
     private var failures = 0
 
     init(peer: String, _ context: Context) {
@@ -11,7 +12,13 @@ struct Dialer {
         next = context.now + stagger
     }
 
+    /// The peer doesn't know yet that it was picked, so it won't dial first.
+    mutating func hurry(at now: Double) {
+        if !isDialling { next = now }
+    }
+
     mutating func retry(at now: Double) {
+        isDialling = false
         failures += 1
         next = now + stagger + min(1, 0.1 * Double(failures))
     }
@@ -21,7 +28,8 @@ struct Dialer {
     mutating func dial(notBefore time: Double = -.infinity, _ context: inout Context) -> Bool {
         guard context.reached(max(next, time + stagger)) else { return false }
         context.effects.append(.dial(peer: peer))
-        next = context.now + Timing.dialAnswer + context.settings.dialDelay
+        isDialling = true
+        next = context.now + context.seconds(of: .dial)
         context.wake(at: next)
         return true
     }

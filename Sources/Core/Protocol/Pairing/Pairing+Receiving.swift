@@ -1,13 +1,20 @@
 extension Pairing {
-    /// Ties the pairing to the key of the first link. Returns false for a link with another.
+    /// Ties the pairing to the key of its first link. Returns false for a link with another.
     mutating func bind(to link: LinkInfo, _ context: inout Context) -> Bool {
-        if case .unseen = partner {
-            partner = .linked(key: link.key)
-            if case .picked = stage { stage = .picked(until: context.now + Timing.resume) }
+        if linkKey == nil {
+            linkKey = link.linkKey
+            if link.isWithinThisMachine, context.settings.trustsThisMachine { asks = false }
         }
         // Two devices claim one run id, and there is no telling which of them was shaken.
-        if key != link.key, transfer == nil { end(.ambiguous, &context) }
-        return key == link.key
+        if linkKey != link.linkKey, !wasAgreed { end(.ambiguous, &context) }
+        return linkKey == link.linkKey
+    }
+
+    mutating func linkClosed(_ link: LinkInfo, at now: Double) {
+        guard link.peer == name.peer else { return }
+        transcripts.forget(link.id)
+        dialer.retry(at: now)
+        if !transcripts.hasGreetedLink { unlinkedAt = unlinkedAt ?? now }
     }
 
     mutating func receive(
@@ -15,43 +22,48 @@ extension Pairing {
     ) throws(WireError) {
         guard bind(to: link, &context) else { throw WireError("used the run id of another device") }
         if case .hello(let hello) = body { return try greeted(hello, on: link, &context) }
-        if case .noMatch(let reason) = body { return end(reason, tellingPeer: false, &context) }
+        if case .noMatch(let reason) = body { return end(reason.forPeer, &context) }
         guard isLive, body != .unknown else { return }
-        guard var said, transcripts[link.id].heardHello else {
-            throw WireError("sent \"\(body.type)\" before \"hello\"")
-        }
+        guard let hello = peer.hello, transcripts[link.id].heardHello, let binding = binding(fromPeer: true, context)
+        else { throw WireError("sent \"\(body.type)\" before \"hello\"") }
 
         switch body {
         case .commit(let hash, let lag):
-            motion?.noteCommit(hash: hash, lag: lag, on: link.id, sinceStart: context.now - shake.start)
+            motion?.noteCommit(hash: hash, lag: lag, sinceStart: context.now - shake.start)
         case .reveal(let trace, let salt):
-            try motion?.noteReveal(trace, salt: salt, on: link, context.commitments)
-        case .picked(let nonce):
-            guard context.commitments.pledge(nonce) == said.hello.pledge else {
+            try motion?.noteReveal(trace, salt: salt, binding, context.commitments)
+        case .stance(let stance):
+            peer.stance = max(peer.stance, stance)
+        case .nonce(let nonce):
+            guard context.commitments.pledge(nonce) == hello.pledge else {
                 throw WireError("sent a nonce that it hadn't pledged")
             }
-            said.nonce = nonce
+            peer.nonce = nonce
+        case .accepted(let acceptance):
+            peer.acceptance = peer.acceptance ?? acceptance
+        case .key(let proof):
+            if peer.key == nil { peer.key = try context.commitments.fingerprint(provedBy: proof, binding) }
         case .matched:
-            said.matched = true
-        case .profile, .part, .progress, .receipt, .storeFailed:
-            guard var transfer else { throw WireError("sent \"\(body.type)\" without a match") }
-            try transfer.receive(body, key: link.key, &context)
-            stage = .exchanging(transfer)
+            peer.matched = true
+        case .payload, .part, .progress, .receipt, .storeFailed:
+            guard case .exchanging = stage else { throw WireError("sent \"\(body.type)\" without a match") }
+            try withTransfer { transfer throws(WireError) in try transfer.receive(body, &context) }
         case .hello, .noMatch, .unknown:
             break
         }
-        partner = .greeted(key: link.key, said)
     }
 
     private mutating func greeted(_ hello: Frame.Hello, on link: LinkInfo, _ context: inout Context) throws(WireError) {
-        if let first = said?.hello {
-            guard first.pledge == hello.pledge, first.confirm == hello.confirm else {
+        if let first = peer.hello {
+            guard first.pledge == hello.pledge, first.asks == hello.asks else {
                 throw WireError("changed its \"hello\" from one link to the next")
             }
         } else {
-            partner = .greeted(key: link.key, Said(hello: hello, helloAt: context.now))
+            peer.hello = hello
+            peer.greetedAt = context.now
         }
         transcripts[link.id].heardHello = true
-        if let refusal { transcripts.send(.noMatch(refusal), on: link.id, &context) }
+        unlinkedAt = nil
+        if case .refused(_, let reason) = stage { transcripts.send(.noMatch(reason), on: link.id, &context) }
     }
 }

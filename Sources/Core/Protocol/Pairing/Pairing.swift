@@ -1,151 +1,260 @@
-/// The conversation between one shake of ours and one of a peer's. It belongs to both keys and both shakes, not to a
-/// link: any new link between the same keys takes it up again, and a repeated message changes nothing.
+/// How a device stands towards one candidate. It only ever rises, so a repeated or late frame changes nothing.
+package enum Stance: Comparable, Sendable {
+    case none
+    /// Timing or motion suggests this peer as the partner.
+    case proposed
+    /// Others could be the partner too, so any proposal is off until somebody picks.
+    case unsure
+    /// One of the two people has picked the other's number.
+    case picked
+
+    var isFor: Bool { self == .proposed || self == .picked }
+}
+
+/// The conversation between one shake of ours and one of a peer's. It belongs to both link keys and both shakes, not to
+/// a link: any new link between the same keys takes it up again.
+///
+///     candidate ◄──► comparing ──► identifying ──► exchanging ──► finished
+///         ╰──────────────┴──────────────┴──► refused
 struct Pairing {
-    /// How far we have come. `until` is when to give up.
     enum Stage {
-        /// Our rule hasn't picked this peer.
+        /// One of the two doesn't stand for the other yet, or their motion is still being compared.
         case candidate
-        case picked(until: Double)
-        /// Our user must say yes to the code.
-        case asking(code: String, until: Double)
-        /// We say `matched`. There is a code if either user had to confirm.
-        case agreed(code: String?, until: Double)
-        /// Both have said `matched`.
+        /// Both know the code.
+        case comparing(code: String)
+        /// Both have said yes, so the lasting keys cross.
+        case identifying(code: String)
+        /// Each has accepted the other's key, so the payloads cross.
         case exchanging(Transfer)
         /// Kept so that a peer that missed our last word can ask again.
         case finished(Transfer)
-        case refused(NoMatchReason, wasPicked: Bool)
-    }
-
-    /// How far the peer has come. The first link fixes its key.
-    enum Partner {
-        case unseen
-        case linked(key: String)
-        case greeted(key: String, Said)
+        case refused(NoMatchReason, toPeer: NoMatchReason)
     }
 
     /// What the peer has said, on any link.
-    struct Said {
-        let hello: Frame.Hello
-        let helloAt: Double
+    struct Peer {
+        var hello: Frame.Hello?
+        var greetedAt = Double.infinity
+        var stance = Stance.none
         var nonce: [UInt8]?
+        var acceptance: Frame.Acceptance?
+        /// The fingerprint of the lasting key, once it is proved.
+        var key: String?
         var matched = false
     }
 
     let name: PeerShake
+    let peerMode: MatchMode
     let nonce: [UInt8]
     let madeAt: Double
-    var stage = Stage.candidate
-    var partner = Partner.unseen
-    /// Only where the two shakes started close enough for their motion to be compared.
+    /// When the peer's shake started, on our clock.
+    var peerStart: Double
+    var peer = Peer()
+    /// The first link fixes it.
+    var linkKey: String?
+    /// Whether our yes must come from the user.
+    var asks: Bool
+
+    private(set) var stage = Stage.candidate
+    private(set) var stance = Stance.none
+    /// When the stage or the stance last changed.
+    private(set) var changedAt: Double
+    var isNonceReleased = false
+    /// Our yes, and what it gives.
+    var yes: Disclosure?
+    private(set) var acceptance: Frame.Acceptance?
+    private(set) var proof: Frame.KeyProof?
+    private(set) var hadCode = false
+    private(set) var wasAgreed = false
+    var isPickedByUser = false
+    var isEndShown = false
+
+    /// Only where the two shakes' motion is compared.
     var motion: MotionProof?
     var transcripts: Transcripts
     var dialer: Dialer
+    var unlinkedAt: Double?
 
-    init(_ name: PeerShake, ownShake: String, _ context: Context) {
-        self.name = name
+    init(with other: Sighting, ownNumber: Int, _ context: Context) {
+        name = other.name
+        peerMode = other.mode
+        peerStart = other.span.start
         nonce = context.commitments.randomToken()
         madeAt = context.now
-        transcripts = Transcripts(from: ownShake, to: name.shake)
+        changedAt = context.now
+        asks = context.settings.asks
+        transcripts = Transcripts(from: ownNumber, to: name.number)
         dialer = Dialer(peer: name.peer, context)
     }
 
+    /// Raises our stance. A code that goes off show takes our yes with it.
+    mutating func take(_ new: Stance, _ context: Context) {
+        guard new > stance, isLive, !wasAgreed else { return }
+        if !stance.isFor { changedAt = context.now }
+        stance = new
+        if new == .picked { dialer.hurry(at: context.now) }
+        guard new == .unsure else { return }
+        stage = .candidate
+        yes = nil
+    }
+
+    /// Takes every step that what is now known allows.
+    mutating func moveOn(
+        _ shake: OwnShake, _ neighbourhood: inout Neighbourhood, _ links: OpenLinks, _ context: inout Context
+    ) {
+        guard isLive else { return }
+        if !wasAgreed {
+            for link in links.to(name.peer) { _ = bind(to: link.info, &context) }
+            peerStart = neighbourhood[name]?.span.start ?? peerStart
+            if needsLink { neighbourhood.showShaking(name, &context) }
+            if let reason = reasonAgainstMotion(shake, &context) { end(reason, &context) }
+        }
+        if let key = peer.key, transfer == nil { neighbourhood.learn(key: key, of: name.peer) }
+        if neighbourhood.isBlocked(name.peer) { end(.blocked, &context) }
+
+        if case .candidate = stage, isMutual, isNonceReleased, motion == nil || movedTogether,
+            let peerNonce = peer.nonce, let linkKey
+        {
+            let code = context.commitments.code([(context.settings.linkKey, nonce), (linkKey, peerNonce)])
+            enter(.comparing(code: code), context)
+            hadCode = true
+            if let prompt { context.report(.confirm(prompt)) }
+        }
+        if case .comparing(let code) = stage, yes != nil {
+            acceptance = acceptance ?? Frame.Acceptance(wantsKeyFirst: !neighbourhood.blocked.isEmpty)
+            if peer.acceptance != nil, isMutual {
+                enter(.identifying(code: code), context)
+                wasAgreed = true
+            }
+        }
+        if case .identifying = stage, let yes { identify(with: yes, &neighbourhood, &context) }
+        endIfDue(&context)
+    }
+
+    private mutating func identify(with yes: Disclosure, _ neighbourhood: inout Neighbourhood, _ context: inout Context)
+    {
+        // A device that blocks somebody sees the other's key before it shows its own, unless both do.
+        let waitsForKey = acceptance?.wantsKeyFirst == true && peer.acceptance?.wantsKeyFirst == false
+        if proof == nil, peer.key != nil || !waitsForKey, let own = binding(fromPeer: false, context) {
+            proof = Frame.KeyProof(publicKey: yes.publicKey, signature: yes.sign(context.commitments.keyClaim(own)))
+        }
+        guard let key = peer.key, peer.matched else { return }
+        enter(.exchanging(Transfer(with: name.peer, key: key, giving: yes, context)), context)
+        neighbourhood.noteMatch(name)
+        context.report(.state(peer: name.peer, .matched))
+    }
+
+    private mutating func endIfDue(_ context: inout Context) {
+        switch stage {
+        case .candidate:
+            guard needsLink, context.hasWaited(for: peer.hello == nil ? .firstLink : .answer, since: changedAt) else {
+                return
+            }
+            end(peer.hello == nil || unlinkedAt != nil ? .unreachable : .unanswered, &context)
+        case .comparing:
+            if prompt != nil, let unlinkedAt, context.hasWaited(for: .newLink, since: unlinkedAt) {
+                end(.left, &context)
+            } else if peerMode != .group || yes != nil, context.hasWaited(for: .answer, since: answerAwaitedSince) {
+                end(unlinkedAt == nil ? .unanswered : .unreachable, &context)
+            }
+        case .identifying:
+            if context.reached(changedAt + context.seconds(of: .progress) + context.slack) {
+                end(.unreachable, &context)
+            }
+        case .exchanging(var transfer):
+            let isOver = transfer.advance(&context)
+            stage = isOver ? .finished(transfer) : .exchanging(transfer)
+        case .finished, .refused:
+            break
+        }
+    }
+
+    /// A member of a group is asked only once its own shake is over.
+    private var answerAwaitedSince: Double { peerMode == .group ? peerStart + Timing.longestShake : changedAt }
+
+    /// Gives up, and tells the peer if it can.
+    mutating func end(_ reason: NoMatchReason, tellingPeer told: NoMatchReason? = nil, _ context: inout Context) {
+        guard isLive else { return }
+        guard transfer == nil else { return withTransfer { $0.giveUp() } }
+        stage = .refused(reason, toPeer: told ?? reason.forPeer)
+        for link in transcripts.links { transcripts.send(.noMatch(told ?? reason.forPeer), on: link, &context) }
+    }
+
+    mutating func withTransfer<Failure>(_ change: (inout Transfer) throws(Failure) -> Void) throws(Failure) {
+        guard case .exchanging(var transfer) = stage else { return }
+        // Holding the only reference lets the bytes that arrive be added in place.
+        stage = .candidate
+        defer { stage = .exchanging(transfer) }
+        try change(&transfer)
+    }
+
+    private mutating func enter(_ next: Stage, _ context: Context) {
+        stage = next
+        changedAt = context.now
+    }
+}
+
+// MARK: What the attempt goes by
+
+extension Pairing {
     var isLive: Bool {
         switch stage {
-        case .candidate, .picked, .asking, .agreed, .exchanging: true
+        case .candidate, .comparing, .identifying, .exchanging: true
         case .finished, .refused: false
         }
     }
 
-    var wasPicked: Bool {
+    var code: String? {
         switch stage {
-        case .candidate: false
-        case .refused(_, let wasPicked): wasPicked
-        case .picked, .asking, .agreed, .exchanging, .finished: true
+        case .comparing(let code), .identifying(let code): code
+        case .candidate, .exchanging, .finished, .refused: nil
         }
     }
 
     var transfer: Transfer? {
         switch stage {
         case .exchanging(let transfer), .finished(let transfer): transfer
-        case .candidate, .picked, .asking, .agreed, .refused: nil
+        case .candidate, .comparing, .identifying, .refused: nil
         }
     }
 
-    var key: String? {
-        switch partner {
-        case .unseen: nil
-        case .linked(let key), .greeted(let key, _): key
-        }
-    }
-
-    var said: Said? { if case .greeted(_, let said) = partner { said } else { nil } }
-    var refusal: NoMatchReason? { if case .refused(let reason, _) = stage { reason } else { nil } }
-    /// When the user's time to answer the code runs out.
-    var answerDue: Double? { if case .asking(_, let until) = stage { until } else { nil } }
-
+    /// The code is on show if either person is asked. A group has one question for all its pairings.
     var prompt: Prompt? {
-        switch stage {
-        case .asking(let code, _): Prompt(peer: name.peer, code: code, needsAnswer: true)
-        case .agreed(let code?, _): Prompt(peer: name.peer, code: code, needsAnswer: false)
-        default: nil
-        }
+        guard let code, peerMode != .group, asks || peer.hello?.asks == true else { return nil }
+        return Prompt(peer: name.peer, code: code, needsAnswer: asks && yes == nil, movedTogether: movedTogether)
     }
 
-    /// Whether it is the network's fault that the two motions weren't compared.
-    func wasTooSlowToCompare(at now: Double) -> Bool {
+    var refusal: NoMatchReason? { if case .refused(let reason, _) = stage { reason } else { nil } }
+    /// Whether a person ended it with the code on show.
+    var wasCalledOff: Bool { hadCode && (refusal == .declined || refusal == .left) }
+    var isMutual: Bool { stance.isFor && peer.stance.isFor }
+    var needsNonce: Bool { isLive && isMutual && !isNonceReleased }
+    var awaitsStandingYes: Bool { code != nil && !asks && yes == nil }
+    var movedTogether: Bool { motion?.verdict == .together }
+    var isComparingMotion: Bool { isLive && motion != nil && motion?.verdict == nil }
+    /// A room costs links in proportion to its size, since only these pairings dial.
+    var needsLink: Bool { isLive && (stance.isFor || motion != nil) }
+    var keepsLink: Bool { needsLink || (isLive && stance == .none && peer.stance.isFor) }
+    var isLiveMemberOrAccepted: Bool { isLive && (peerMode == .group ? stance.isFor : yes != nil) }
+
+    /// What ties a commitment or a signature to this conversation, and to one end of it. Nil before the first link.
+    func binding(fromPeer: Bool, _ context: Context) -> Binding? {
+        guard let linkKey else { return nil }
+        let own = Binding.End(linkKey: context.settings.linkKey, number: transcripts.ownNumber)
+        let other = Binding.End(linkKey: linkKey, number: name.number)
+        return fromPeer ? Binding(sender: other, recipient: own) : Binding(sender: own, recipient: other)
+    }
+
+    /// Nil unless the comparison has failed.
+    private mutating func reasonAgainstMotion(_ shake: OwnShake, _ context: inout Context) -> NoMatchReason? {
+        motion?.judge(shake, peerRevealsAtOnce: peerMode == .together, &context)
         switch motion?.verdict {
-        case .together, .apart: return false
-        case .late: return true
-        case .unheard, nil:
-            guard let helloAt = said?.helloAt ?? (isLive ? now : nil) else { return refusal == .unreachable }
-            return helloAt - madeAt > Timing.slowLink || refusal == .unreachable
+        case nil, .together: return nil
+        case .apart: return .notTogether
+        case .late: return .slowNetwork
+        case .unheard:
+            guard linkKey != nil else { return .unreachable }
+            return min(peer.greetedAt, context.now) - madeAt > Timing.slowLink ? .slowNetwork : .notTogether
         }
-    }
-
-    mutating func pick(_ context: Context) {
-        switch stage {
-        case .candidate:
-            // In a group everyone dials everyone at once, which a busy device may take long to get through.
-            let isPatient = key != nil || context.settings.mode == .group
-            stage = .picked(
-                until: context.now + (isPatient ? Timing.resume : Timing.firstLink + context.settings.dialDelay))
-        case .refused(let reason, _):
-            // It stays refused, and its reason is the one to tell the user.
-            stage = .refused(reason, wasPicked: true)
-        case .picked, .asking, .agreed, .exchanging, .finished:
-            break
-        }
-    }
-
-    mutating func answer(accept: Bool, _ context: inout Context) {
-        guard case .asking(let code, let until) = stage else { return }
-        if accept { stage = .agreed(code: code, until: until) } else { end(.declined, &context) }
-    }
-
-    /// Gives up, and tells the peer if it can.
-    mutating func end(_ reason: NoMatchReason, tellingPeer: Bool = true, _ context: inout Context) {
-        guard isLive else { return }
-        guard transfer == nil else { return withTransfer { $0.giveUp() } }
-        stage = .refused(reason, wasPicked: wasPicked)
-        guard tellingPeer else { return }
-        for link in transcripts.links { transcripts.send(.noMatch(reason), on: link, &context) }
-    }
-
-    mutating func linkClosed(_ link: LinkInfo, at now: Double) {
-        guard link.peer == name.peer else { return }
-        transcripts.forget(link.id)
-        dialer.retry(at: now)
-    }
-
-    /// A pairing that is under way dials by itself, but a finished one can't know that its last word was lost.
-    mutating func callBack(_ context: inout Context) {
-        if case .finished = stage { dialer.dial(&context) }
-    }
-
-    mutating func withTransfer(_ change: (inout Transfer) -> Void) {
-        guard case .exchanging(var transfer) = stage else { return }
-        change(&transfer)
-        stage = .exchanging(transfer)
     }
 }

@@ -3,23 +3,24 @@ struct Transcripts {
     struct Transcript {
         var heardHello = false
         var sentTypes: Set<String> = []
-        /// How far our attachment has been sent.
-        var attachmentSent = 0
-        /// How much of the peer's attachment we have acknowledged.
+        /// How far our payload has been sent.
+        var payloadSent = 0
+        /// How much of the peer's payload we have acknowledged.
         var progressSent = 0
     }
 
-    private let ownShake: String
-    private let peerShake: String
+    let ownNumber: Int
+    private let peerNumber: Int
     private var byLink: [Int: Transcript] = [:]
 
-    init(from ownShake: String, to peerShake: String) {
-        self.ownShake = ownShake
-        self.peerShake = peerShake
+    init(from ownNumber: Int, to peerNumber: Int) {
+        self.ownNumber = ownNumber
+        self.peerNumber = peerNumber
     }
 
     /// The links on which anything has passed.
     var links: [Int] { byLink.keys.sorted() }
+    var hasGreetedLink: Bool { byLink.values.contains(where: \.heardHello) }
 
     subscript(link: Int) -> Transcript {
         get { byLink[link] ?? Transcript() }
@@ -41,6 +42,6 @@ struct Transcripts {
         default:
             guard self[link].sentTypes.insert(body.type).inserted else { return }
         }
-        context.send(Frame(shake: ownShake, to: peerShake, body), on: link)
+        context.send(Frame(shake: ownNumber, to: peerNumber, body), on: link)
     }
 }

@@ -1,41 +1,21 @@
 import FoundationEssentials
 
-/// Our payload's journey to the peer.
+/// Our payload on its way to the peer: its text and then its attachment, as one run of bytes.
 enum Outgoing {
-    struct Sending {
-        let parcel: Parcel
-        /// What follows the parcel in parts. It is empty if the parcel is whole.
-        let attachment: Data
-        var acknowledged = 0
-    }
-
     case nothing
-    /// Not yet on any link, so no receipt can be for it.
-    case due(Sending)
-    case sent(Sending)
-    case stored(attachmentBytes: Int)
+    case sending(Payload, acknowledged: Int)
+    case stored(bytes: Int)
     case refused
 
-    init(_ payload: (any Payload)?, inParts: Bool) {
-        guard var payload else {
-            self = .nothing
-            return
-        }
-        let attachment = inParts ? payload.attachment : Data()
-        if !attachment.isEmpty { payload.attachment = Data() }
-        self = .due(Sending(parcel: Parcel(payload, missingBytes: attachment.count), attachment: attachment))
+    init(_ payload: Payload?) {
+        self = payload.map { .sending($0, acknowledged: 0) } ?? .nothing
     }
 
-    var isAnswered: Bool {
-        switch self {
-        case .due, .sent: false
-        case .nothing, .stored, .refused: true
-        }
-    }
+    var isAnswered: Bool { if case .sending = self { false } else { true } }
 
     var failure: ExchangeFailure? {
         switch self {
-        case .due, .sent: .unconfirmed
+        case .sending: .unconfirmed
         case .refused: .peerCouldNotStore
         case .nothing, .stored: nil
         }
@@ -43,38 +23,38 @@ enum Outgoing {
 
     var bytes: (moved: Int, total: Int) {
         switch self {
-        case .due(let sending), .sent(let sending): (sending.acknowledged, sending.attachment.count)
+        case .sending(let payload, let acknowledged): (acknowledged, Frame.Size(of: payload).total)
         case .stored(let count): (count, count)
         case .nothing, .refused: (0, 0)
         }
     }
 
-    /// The parcel, and the parts that are due on a link. A new link takes up where the peer's last count left off.
-    mutating func messages(attachmentSent: inout Int) -> [Frame.Body] {
+    /// The size, and the parts that are due on a link. A new link takes up where the peer's last count left off.
+    func messages(sent: inout Int) -> [Frame.Body] {
         switch self {
-        case .nothing: return [.profile(nil)]
+        case .nothing: return [.payload(nil)]
         case .stored, .refused: return []
-        case .due(let sending), .sent(let sending):
-            self = .sent(sending)
-            var bodies: [Frame.Body] = [.profile(sending.parcel)]
-            attachmentSent = max(attachmentSent, sending.acknowledged)
-            while attachmentSent < min(sending.attachment.count, sending.acknowledged + Wire.windowBytes) {
-                let part = sending.attachment.dropFirst(attachmentSent).prefix(Wire.partBytes)
-                bodies.append(.part(offset: attachmentSent, bytes: part))
-                attachmentSent += part.count
+        case .sending(let payload, let acknowledged):
+            let size = Frame.Size(of: payload)
+            var bodies: [Frame.Body] = [.payload(size)]
+            sent = max(sent, acknowledged)
+            while sent < min(size.total, acknowledged + Wire.windowBytes) {
+                // No part holds some of both, so that the text is whole as soon as it can be.
+                let rest = sent < size.text ? payload.text.dropFirst(sent) : payload.attachment.dropFirst(sent - size.text)
+                bodies.append(.part(offset: sent, bytes: rest.prefix(Wire.partBytes)))
+                sent += min(rest.count, Wire.partBytes)
             }
             return bodies
         }
     }
 
     mutating func acknowledge(_ count: Int) {
-        guard case .sent(var sending) = self else { return }
-        sending.acknowledged = max(sending.acknowledged, min(count, sending.attachment.count))
-        self = .sent(sending)
+        guard case .sending(let payload, let acknowledged) = self else { return }
+        self = .sending(payload, acknowledged: max(acknowledged, min(count, bytes.total)))
     }
 
     mutating func answer(isStored: Bool) {
-        guard case .sent(let sending) = self else { return }
-        self = isStored ? .stored(attachmentBytes: sending.attachment.count) : .refused
+        guard case .sending = self else { return }
+        self = isStored ? .stored(bytes: bytes.total) : .refused
     }
 }

@@ -1,4 +1,4 @@
-/// The two payloads' journeys, once both devices have said `matched`.
+/// The two payloads on their way, once both devices have said `matched`.
 ///
 /// It gives up on silence and not on size, so the largest payload crosses the slowest link.
 struct Transfer {
@@ -8,16 +8,17 @@ struct Transfer {
     private let peer: String
     private let start: Double
     private var outgoing: Outgoing
-    private var incoming = Incoming.awaited
+    private var incoming: Incoming
     /// When the peer last brought the exchange forward. Nil once we have given up.
     private var lastLife: Double?
     /// From 0 to 1, once the transfer has turned out to be slow.
     private(set) var progress: Double?
 
-    init(with peer: String, takesAttachment: Bool, _ context: Context) {
+    init(with peer: String, key: String, giving disclosure: Disclosure, _ context: Context) {
         self.peer = peer
         start = context.now
-        outgoing = Outgoing(context.offer, inParts: takesAttachment)
+        outgoing = Outgoing(disclosure.payload)
+        incoming = .awaited(key: key, inReturnFor: disclosure.name)
         lastLife = context.now
     }
 
@@ -28,20 +29,18 @@ struct Transfer {
     /// What has gone wrong, if the transfer ends now.
     var failures: [ExchangeFailure] { [outgoing.failure, incoming.failure].compactMap { $0 } }
 
-    /// What the peer may still lack, given how far the attachment has been sent on one link.
-    mutating func messages(attachmentSent: inout Int) -> [Frame.Body] {
-        var bodies = outgoing.messages(attachmentSent: &attachmentSent)
-        if let answer = incoming.answer { bodies.append(answer) }
-        return bodies
+    /// What the peer may still lack, given how far our payload has been sent on one link.
+    func messages(sent: inout Int) -> [Frame.Body] {
+        outgoing.messages(sent: &sent) + (incoming.answer.map { [$0] } ?? [])
     }
 
-    mutating func receive(_ body: Frame.Body, key: String, _ context: inout Context) throws(WireError) {
+    mutating func receive(_ body: Frame.Body, _ context: inout Context) throws(WireError) {
         let before = bytes.moved
         let wasAnswered = outgoing.isAnswered
         switch body {
-        case .profile(let parcel):
+        case .payload(let size):
             guard case .awaited = incoming else { return }
-            incoming.begin(parcel, peer: peer, key: key, &context)
+            incoming.begin(size, from: peer, &context)
             noteLife(at: context.now)
         case .part(let offset, let bytes): try incoming.add(bytes, at: offset, &context)
         case .progress(let count): outgoing.acknowledge(count)
@@ -55,7 +54,7 @@ struct Transfer {
         if body == .storeFailed(.diskFull) { context.report(.peerDiskIsFull) }
     }
 
-    mutating func noteLife(at now: Double) {
+    private mutating func noteLife(at now: Double) {
         if lastLife != nil { lastLife = now }
     }
 
@@ -73,13 +72,20 @@ struct Transfer {
     mutating func advance(_ context: inout Context) -> Bool {
         if case .storing = incoming { return false }
         let isOver = isAnswered || context.reached(deadline(context))
-        // On a fast link the attachment is here by now, which spares the disk a commit and the user a meter.
-        if !isAnswered, bytes.total > 0, isOver || context.reached(start + Timing.slowTransfer) {
-            incoming.storeText(&context)
-            if !isOver { reportProgress(&context) }
+        guard isOver else {
+            reportIfSlow(&context)
+            return false
         }
-        if isOver { reportEnd(&context) }
-        return isOver
+        incoming.storeText(&context)
+        reportEnd(&context)
+        return true
+    }
+
+    /// On a fast link the attachment is here in time, which spares the disk a commit and the user a meter.
+    mutating func reportIfSlow(_ context: inout Context) {
+        guard bytes.total > Wire.partBytes, context.reached(start + Timing.slowTransfer) else { return }
+        incoming.storeText(&context)
+        reportProgress(&context)
     }
 
     private func deadline(_ context: Context) -> Double {
@@ -87,7 +93,7 @@ struct Transfer {
         // Other exchanges excuse a peer's silence only for as long as they are not silent too.
         let excused = min(context.slack, max(0, context.lastHeard - lastLife))
         // The second bound is against a peer that drips.
-        return min(lastLife + excused + Timing.resume, start + Timing.longestTransfer)
+        return min(lastLife + excused + context.seconds(of: .progress), start + Timing.longestTransfer)
     }
 
     private var bytes: (moved: Int, total: Int) {

@@ -1,5 +1,4 @@
 import FoundationEssentials
-import ShakeProfiles
 
 /// A message that breaks the protocol. The text completes a sentence that begins "The peer".
 package struct WireError: Error, Equatable, CustomStringConvertible {
@@ -10,52 +9,40 @@ package struct WireError: Error, Equatable, CustomStringConvertible {
     }
 }
 
-/// What hints and frames share: JSON, a version, and limits.
+/// The protocol's version and limits, and how its JSON is read.
 package enum Wire {
-    package static let version = 1
-    package static let hintBytes = 1000
-    /// For any frame but a profile.
-    package static let smallFrameBytes = 16 * 1024
-    package static let frameBytes = ProfileLimits.jsonBytes + 1024
+    package static let version = 2
+    package static let frameBytes = 16 * 1024
     package static let nesting = 16
-    /// On one link, counted from this device's latest shake.
-    package static let framesPerShake = 64
-    /// The same once we have said `matched`: room for an attachment's parts, and for the answers to ours.
-    static let framesPerExchange = framesPerShake + 4 * attachmentBytes / partBytes
-    package static let attachmentBytes = ProfileLimits.pictureBytes
-    /// Small enough to cross a radio well within `Timing.stall`.
+    /// On one link, counted from this device's latest shake: room for a payload's parts, and for the answers to ours.
+    package static let framesPerShake = 256
+    /// Small enough to cross the slowest way well within `Wait.reply`.
     package static let partBytes = 8 * 1024
-    /// The most of an attachment that is sent ahead of the receiver's count, so that other frames don't queue for long.
+    /// The most of a payload that is sent ahead of the receiver's count, so that other frames don't queue for long.
     static let windowBytes = 4 * partBytes
 
     private static let notJSON = WireError("sent something that isn't a JSON object")
 
     enum Key: CodingKey {
-        case v, type, requires, shake, to, age, duration, mode, pressed, callBack
-        case room, confirm, pledge, hash, lag, motion, salt, nonce, profile, reason
-        case features, attachment, bytes
+        case v, type, requires, shake, to, age, duration, mode, pressed, room, asks, pledge
+        case hash, lag, motion, salt, nonce, keyFirst, key, signature, text, attachment, bytes, reason
     }
 
     static func encode(_ message: some Encodable) -> [UInt8] {
+        let encoder = JSONEncoder()
+        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
         // Only a number that isn't finite can fail to encode, and the matcher lets none in.
-        (try? [UInt8](JSONEncoder.profiles.encode(message))) ?? []
+        return (try? [UInt8](encoder.encode(message))) ?? []
     }
 
-    static func isShakeID(_ id: String) -> Bool {
-        let isPlain = id.utf8.allSatisfy { (0x30...0x39).contains($0) || (0x61...0x7A).contains($0) }
-        return isPlain && (1...32).contains(id.utf8.count)
-    }
-
-    /// Checks the limits before `parse` sees the bytes, and puts its errors into words.
-    static func decode<Message>(_ bytes: [UInt8], limit: Int, parse: (Data) throws -> Message) throws(WireError)
-        -> Message
-    {
+    /// Checks the limits before the parser sees the bytes, and puts its errors into words.
+    package static func decode<Message: Decodable>(_ bytes: [UInt8], limit: Int) throws(WireError) -> Message {
         guard bytes.count <= limit else {
             throw WireError("sent a message of \(bytes.count) bytes, where \(limit) are allowed")
         }
         guard try depth(of: bytes) <= nesting else { throw WireError("sent JSON nested more than \(nesting) deep") }
         do {
-            return try parse(Data(bytes))
+            return try JSONDecoder().decode(Message.self, from: Data(bytes))
         } catch let error as WireError {
             throw error
         } catch DecodingError.keyNotFound(let key, _) {
@@ -104,21 +91,15 @@ extension KeyedDecodingContainer<Wire.Key> {
             throw WireError("speaks version \(version) of the protocol, and this program version \(Wire.version)")
         }
         if let feature = try decodeIfPresent([String].self, forKey: .requires)?.first {
-            let name = String(feature.unicodeScalars.prefix(40)).safeForTerminal
+            let name = String(decoding: feature.utf8.filter { (0x20..<0x7F).contains($0) }.prefix(40), as: UTF8.self)
             throw WireError("requires \"\(name)\", which this version lacks")
         }
     }
 
-    func shakeID(_ key: Key) throws -> String {
-        let id = try decode(String.self, forKey: key)
-        guard Wire.isShakeID(id) else { throw bad(key) }
-        return id
-    }
-
-    func byteCount(_ key: Key) throws -> Int {
-        let count = try decode(Int.self, forKey: key)
-        guard (0...Wire.attachmentBytes).contains(count) else { throw bad(key) }
-        return count
+    func integer(_ key: Key, in range: ClosedRange<Int>) throws -> Int {
+        let integer = try decode(Int.self, forKey: key)
+        guard range.contains(integer) else { throw bad(key) }
+        return integer
     }
 
     func seconds(_ key: Key, in range: ClosedRange<Double> = 0...86400) throws -> Double {
@@ -127,10 +108,10 @@ extension KeyedDecodingContainer<Wire.Key> {
         return seconds
     }
 
-    /// A hash, a salt or a nonce.
-    func token(_ key: Key) throws -> [UInt8] {
+    /// By default a hash, a salt or a nonce.
+    func bytes(_ key: Key, count: ClosedRange<Int> = Commitments.tokenBytes...Commitments.tokenBytes) throws -> [UInt8] {
         let data = try decode(Data.self, forKey: key)
-        guard data.count == Commitments.tokenBytes else { throw bad(key) }
+        guard count.contains(data.count) else { throw bad(key) }
         return [UInt8](data)
     }
 
