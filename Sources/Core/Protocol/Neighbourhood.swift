@@ -125,7 +125,8 @@ struct Neighbourhood {
     {
         let start = context.now - claim.age
         let limit = context.settings.shakesPerMinute
-        let earlier = last.map { ($0.earlier + [$0.span]).suffix(limit).filter { $0.end > start - Timing.memory } } ?? []
+        let earlier =
+            last.map { ($0.earlier + [$0.span]).suffix(limit).filter { $0.end > start - Timing.memory } } ?? []
         return Sighting(
             name: PeerShake(peer: peer, number: claim.number), span: Span(start: start, end: start), earlier: earlier,
             mode: claim.mode, pressed: claim.pressed,

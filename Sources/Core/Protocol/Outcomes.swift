@@ -97,13 +97,16 @@ public enum ExchangeFailure: String, Codable, Sendable {
     case missed
 
     /// What happened and what to do about it, for a person.
-    public var explanation: String {
+    public var explanation: String { explanation(for: "card") }
+
+    /// - Parameter noun: What is swapped.
+    package func explanation(for noun: String) -> String {
         switch self {
-        case .unconfirmed: "Your card was sent, but no receipt came. Ask whether it arrived, or shake again."
-        case .notReceived: "The other card never arrived. Shake again."
-        case .notStored: "The other card arrived, but could not be stored."
-        case .peerCouldNotStore: "The other device could not store your card."
-        case .incomplete: "The other card arrived without its picture. Shake again to get that too."
+        case .unconfirmed: "Your \(noun) was sent, but no receipt came. Ask whether it arrived, or shake again."
+        case .notReceived: "The other \(noun) never arrived. Shake again."
+        case .notStored: "The other \(noun) arrived, but could not be stored."
+        case .peerCouldNotStore: "The other device could not store your \(noun)."
+        case .incomplete: "The other \(noun) arrived without its picture. Shake again to get that too."
         case .missed: "Someone who shook with you couldn't be reached. Shake again to try once more."
         }
     }

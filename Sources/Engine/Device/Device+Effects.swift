@@ -2,12 +2,20 @@ import PeerLinks
 import ShakeSensors
 import ShakeSystem
 
+private struct Unusable: Error, CustomStringConvertible {
+    let description: String
+}
+
 // What the state machine tells the device to do.
 extension Device {
     func carryOut(_ effect: Matcher.Effect) {
         switch effect {
-        case .announce(let hint, let peer):
-            switchboard.announce(to: peer.flatMap(RunID.init)) { pace in hint.bytes(atMost: pace.hintBytes) }
+        case .announce(let shake?):
+            switchboard.broadcast { [clock] in shake.hint(at: clock.now).bytes }
+        case .announce(nil):
+            switchboard.stopBroadcast()
+        case .tell(let hint, let peer):
+            if let peer = RunID(peer) { switchboard.announce(hint.bytes, to: peer) }
         case .dial(let peer):
             if let peer = RunID(peer) { switchboard.dial(peer) }
         case .send(let frame, let link):
@@ -18,11 +26,18 @@ extension Device {
             wakeTimer.fire(at: time)
         case .readMotion(let start, let end):
             feed(.motion(gestures.samples(from: start, to: end)))
-        case .store(let delivery):
-            if let card = delivery.parcel.payload as? Profile, status.peers[delivery.peer] != nil {
-                status.names[delivery.peer] = card.displayName
+        case .store(let received):
+            let delivery = Result { try unpack(received) }
+            if let name = try? delivery.get().value.senderName, status.peers[received.peer] != nil {
+                status.names[received.peer] = name
             }
-            afterInbox { await self.keep(delivery) }
+            afterInbox {
+                if received.isWhole {
+                    await self.keep(delivery, request: received.request)
+                } else if let text = try? delivery.get() {
+                    await self.keepText(text)
+                }
+            }
         case .report(let report):
             pass(on: report)
         }
@@ -36,29 +51,41 @@ extension Device {
         }
     }
 
-    private func keep(_ delivery: Delivery) async {
-        let exchange = "\(id.text)-\(delivery.request)"
-        let peer = delivery.peer
-        guard delivery.parcel.isWhole else {
-            // If this fails, so will the whole, which is when the user is told.
-            guard let arrival = try? await inbox.keep(delivery, exchange: exchange) else { return }
-            earlyTexts[peer] = arrival
-            show(arrival)
-            return emit(.textReceived(arrival.contact, peer: peer))
-        }
-        earlyTexts[peer] = nil
+    private func unpack(_ received: ReceivedPayload) throws(Unusable) -> Delivery<Value> {
         do {
-            let arrival = try await inbox.keep(delivery, exchange: exchange)
+            return Delivery(
+                value: try Value(received.payload), isWhole: received.isWhole,
+                exchange: "\(id.text)-\(received.request)", peer: received.peer, key: received.key,
+                inReturnFor: received.inReturnFor)
+        } catch {
+            let cause = error is WireError ? "The peer \(error)." : "\(error)"
+            throw Unusable(description: "Refused the other device's \(Value.noun). \(cause)")
+        }
+    }
+
+    /// If this fails, so will the whole, which is when the user is told.
+    private func keepText(_ delivery: Delivery<Value>) async {
+        guard delivery.value.isUsefulWithoutAttachment, let arrival = try? await inbox.keep(delivery) else { return }
+        earlyTexts[delivery.peer] = arrival
+        show(arrival)
+        emit(.textReceived(arrival.contact, peer: delivery.peer))
+    }
+
+    private func keep(_ unpacked: Result<Delivery<Value>, any Error>, request: Int) async {
+        do {
+            let delivery = try unpacked.get()
+            earlyTexts[delivery.peer] = nil
+            let arrival = try await inbox.keep(delivery)
             hasExchanged = true
             status.isReceived = true
             reach(.received)
             if let arrival {
                 show(arrival)
-                emit(.received(arrival.contact, peer: peer, isNew: arrival.isNew))
+                emit(.received(arrival.contact, peer: delivery.peer, isNew: arrival.isNew))
             }
-            feed(.storeFinished(request: delivery.request, failure: nil))
+            feed(.storeFinished(request: request, failure: nil))
         } catch {
-            feed(.storeFinished(request: delivery.request, failure: (error as? any InboxError)?.failure ?? .other))
+            feed(.storeFinished(request: request, failure: (error as? any InboxError)?.failure ?? .other))
             notify("\(error)")
         }
     }
@@ -69,12 +96,12 @@ extension Device {
     }
 
     func reach(_ step: Status.Step) {
-        status.reach(step, after: Clocks.monotonic - shakeStart)
+        status.reach(step, after: clock.now - shakeStart)
     }
 
     private func pass(on report: Matcher.Report) {
         switch report {
-        case .movedOn(let start):
+        case .attemptStarted(let start):
             shakeStart = start
             shownStanding = nil
             status.forgetLastShake()
@@ -88,27 +115,30 @@ extension Device {
                 reach(.sent)
             }
             emit(.state(state, peer: peer))
-        case .confirm(let peer, let code, let needsAnswer):
-            emit(.confirm(code: code, peer: peer, needsAnswer: needsAnswer))
+        case .choose(let choice):
+            emit(.choose(choice))
+        case .confirm(let prompt):
+            let partner = Partner(id: prompt.peer, code: prompt.code)
+            emit(.confirm(code: prompt.code, peer: partner, needsAnswer: prompt.needsAnswer))
         case .progress(let peer, let fraction):
             emit(.progress(fraction, peer: peer))
-        case .noMatch(let reason, _):
+        case .noMatch(let reason):
             emit(.noMatch(reason))
-        case .shakeAgainNow:
-            emit(.shakeAgain)
         case .failed(.incomplete, let peer):
             afterInbox { self.settleForText(from: peer) }
         case .failed(let failure, let peer):
             emit(.failed(failure, peer: peer))
         case .peerDiskIsFull:
             notify("The other device's disk is full.")
+        case .olderPeer:
+            notify("A device with an older version is shaking, and can't match with this one. Please update both.")
         case .mistake(let peer, let message):
             notify("Closed the link to \(peer). \(message)")
         case .exchangeFinished(let peer, let gave, let got, let complete):
-            if complete, !got { notify("The other device only receives, so it gave no profile.") }
+            if complete, !got { notify("The other device only receives, so it gave no \(Value.noun).") }
             afterInbox { self.emit(.finished(peer: peer, gave: gave, got: got)) }
-        case .attemptOver(let exchanges, let willCue):
-            onMilestone(.attemptOver(exchanges: exchanges, willCue: willCue))
+        case .attemptOver(let exchanges):
+            onMilestone(.attemptOver(exchanges: exchanges))
         }
     }
 

@@ -2,26 +2,49 @@ import PeerLinks
 import ShakeSensors
 import ShakeSystem
 
+/// How long a press may stand in for a shake.
+package let pressSeconds = 0.1...60.0
+
 // What the sensor, the network and the user tell the device.
 extension Device {
-    package static nonisolated let pressSeconds = 0.1...60.0
-    private static let exporterLabel = "EXPORTER-shakematch-\(Wire.version)"
-
-    /// Whether the user has a check code to answer.
-    package var awaitsAnswer: Bool { status.instruction == .compareCode }
+    /// More peers than this are a crowd.
+    private static var few: Int { 12 }
 
     /// Acts as if the device were shaken for this long.
     package func shake(seconds: Double) {
         guard !isPaused else { return }
-        take(gestures.press(at: Clocks.monotonic))
-        releaseTimer.fire(after: min(Self.pressSeconds.upperBound, max(Self.pressSeconds.lowerBound, seconds)))
+        take(gestures.press(at: clock.now))
+        releaseTimer.fire(at: clock.now + min(pressSeconds.upperBound, max(pressSeconds.lowerBound, seconds)))
     }
 
-    package func answer(accept: Bool, peer: String? = nil) {
-        feed(.answered(accept: accept, peer: peer))
+    /// Says yes or no to a code that is on show. With none on show, a no ends the choice.
+    ///
+    /// - Parameters:
+    ///   - code: It may be left out if there is only one.
+    ///   - offer: What a yes gives in this exchange alone, in place of the usual.
+    package func answer(accept: Bool, code: String?, giving offer: Offer<Value>? = nil) throws(AnswerError) {
+        let prompts = matcher.prompts
+        let codes = prompts.filter { $0.needsAnswer || !accept }.map(\.code)
+        if !accept, code == nil, codes.isEmpty, status.choice != nil { return feed(.declined(code: nil)) }
+        guard code != nil || codes.count <= 1 else { throw .severalCodes(codes) }
+        guard let named = code?.filter({ !$0.isWhitespace }) ?? codes.first, !prompts.isEmpty else { throw .noCode }
+        guard prompts.contains(where: { $0.code == named }) else { throw .otherCode }
+        feed(accept ? .accepted(code: named, giving: offer?.disclosure) : .declined(code: named))
     }
 
-    /// The samples after a time on `Clocks.monotonic`, from the last ten seconds at least.
+    /// Says that the partner is the device that shows this number. It takes back any earlier pick.
+    package func pick(_ number: String) throws(AnswerError) {
+        let digits = number.filter { !$0.isWhitespace }
+        try matcher.checkPick(digits)
+        feed(.picked(number: digits))
+    }
+
+    /// Calls off every match whose payloads aren't yet on their way, and tells the partner that this device has left.
+    package func cancel() {
+        feed(.cancelled)
+    }
+
+    /// The samples after a time on the device's clock, from the last ten seconds at least.
     package func samples(since time: Double) -> [MotionSample] {
         gestures.samples(from: time.nextUp, to: .infinity)
     }
@@ -30,7 +53,7 @@ extension Device {
         switch event {
         case .attached(let name):
             status.motionSource = name
-            if replay == nil { notify("Reading motion from \(name).") }
+            if motion?.isRecording != true { notify("Reading motion from \(name).") }
         case .samples(let samples):
             for sample in samples where !isPaused { take(gestures.add(sample)) }
         case .silent:
@@ -41,6 +64,8 @@ extension Device {
             notify("\(name) is gone.")
         case .notice(let text):
             notify(text)
+        case .hint(let hint, let peer):
+            switchboard.announce(hint, to: peer.flatMap(RunID.init))
         case .finished:
             take(gestures.pause())
             onMilestone(.motionFinished)
@@ -50,10 +75,8 @@ extension Device {
 
     /// It is only shown: no peer hears of a near miss.
     private func showNudge() {
-        let isCued = status.phase == .shakeAgain
-        let isExpected = isCued || status.peers.values.contains(.shaking)
         // Once a shake has counted, the status has better things to say.
-        let nudge = isCued || !matcher.isBusy ? gestures.nudge(isShakeExpected: isExpected) : nil
+        let nudge = matcher.isBusy ? nil : gestures.nudge(isShakeExpected: status.peers.values.contains(.shaking))
         let instruction = nudge.map { $0 == .harder ? Status.Instruction.harder : .keepGoing }
         guard instruction != status.nudge else { return }
         status.nudge = instruction
@@ -82,23 +105,21 @@ extension Device {
         case .found(let peer):
             status.peers[peer.text] = .notShaking
             emit(.peerFound(peer.text))
-            feed(.peerFound(peer.text))
-            replay?.take(.peerFound(peer.text))
+            surveyPeers()
+            motion?.hear(.found(peer.text))
         case .lost(let peer):
             status.peers[peer.text] = nil
-            feed(.peerLost(peer.text))
+            surveyPeers()
             emit(.peerLost(peer.text))
             status.names[peer.text] = nil
-            replay?.take(.peerLost(peer.text))
-        case .slow(let peer, let isSlow):
-            feed(.peerIsSlow(peer.text, isSlow))
-        case .census(let settled, let complete):
-            feed(.census(settled: settled, complete: complete))
+            motion?.hear(.lost(peer.text))
+        case .census:
+            surveyPeers()
         case .hint(let bytes, let peer):
             if let hint = Hint(bytes: bytes) {
                 feed(.heard(hint, from: peer.text))
             } else {
-                replay?.hear(bytes, from: peer.text)
+                motion?.hear(.hint(bytes, from: peer.text))
             }
         case .linked(let link):
             open(link)
@@ -109,17 +130,24 @@ extension Device {
         }
     }
 
+    private func surveyPeers() {
+        let count = status.peers.count
+        let size: Surroundings.Size =
+            !switchboard.findsEveryone || count > Self.few
+            ? .crowd : switchboard.isSettled && count == 1 ? .onePeer : .few
+        let pace = switchboard.slowestPace
+        feed(.surroundingsChanged(Surroundings(size: size, hintDelay: pace.hintDelay, dialDelay: pace.dialDelay)))
+    }
+
     private func open(_ link: Link) {
         let id = link.id
         links[id] = link
         link.onFrame = { [weak self] in self?.feed(.received(link: id, bytes: $0)) }
-        link.onTrickle = { [weak self] in self?.feed(.trickled(link: id)) }
         link.onClose = { [weak self] _ in
             if self?.links.removeValue(forKey: id) != nil { self?.feed(.linkClosed(id)) }
         }
-        let secret = link.exportedSecret(label: Self.exporterLabel, count: 32)
         let info = LinkInfo(
-            id: id, peer: link.peer.text, key: link.fingerprint, isDialer: link.isDialer, secret: secret)
+            id: id, peer: link.peer.text, linkKey: link.fingerprint, isWithinThisMachine: link.pipe.isWithinThisMachine)
         feed(.linkOpened(info))
     }
 }

@@ -1,5 +1,4 @@
 import PeerLinks
-import ShakeReplay
 import ShakeSensors
 import ShakeSystem
 
@@ -7,10 +6,10 @@ import ShakeSystem
 ///
 /// It owns no file or socket, so a process can hold hundreds.
 @EventLoop
-package final class Device {
+package final class Device<Value: Swappable> {
     /// What an `Ending` goes by.
     enum Milestone {
-        case attemptOver(exchanges: Int, willCue: Bool)
+        case attemptOver(exchanges: Int)
         case motionFinished
         /// No shake or exchange is under way.
         case idle
@@ -24,21 +23,22 @@ package final class Device {
     }
 
     /// Advice on a shake that failed is of no use to whoever comes by later.
-    private static let adviceSeconds = 20.0
-    private static let inboxPatience = 10.0
+    private static var adviceSeconds: Double { 20 }
+    private static var inboxPatience: Double { 10 }
 
     package nonisolated let id: RunID
-    package nonisolated let rules: Rules
+    package nonisolated let options: DeviceOptions
     package let motion: (any MotionSource)?
-    /// What to give from now on. With nil the device only receives.
-    package var offer: (any Payload)? { didSet { feed(.offerChanged(offer)) } }
+    /// What a yes gives from now on.
+    package var offer: Offer<Value> { didSet { feed(.disclosureChanged(offer.disclosure)) } }
     /// The fingerprints of the keys to refuse.
     package var blocked: Set<String> = [] { didSet { feed(.blockedChanged(blocked)) } }
     package internal(set) var status = Status()
     /// Whether a payload has been kept, here or on a peer.
     package internal(set) var hasExchanged = false
 
-    let inbox: any Inbox
+    let inbox: any Inbox<Value>
+    let clock: any DeviceClock
     var matcher: Matcher
     var gestures: GestureTracker
     var links: [Int: Link] = [:]
@@ -50,13 +50,15 @@ package final class Device {
     var shakeStart = 0.0
     var shownStanding: Standing?
     var onMilestone: (Milestone) -> Void = { _ in }
-    lazy var wakeTimer = LoopTimer { [weak self] in self?.feed(.woke) }
-    lazy var releaseTimer = LoopTimer { [weak self] in self?.take(self?.gestures.release()) }
+    lazy var wakeTimer = clock.makeTimer { [weak self] in self?.feed(.woke) }
+    lazy var releaseTimer = clock.makeTimer { [weak self] in self?.take(self?.gestures.release()) }
     private(set) lazy var switchboard = Switchboard(
-        id: id, key: key, protocolName: rules.app.protocolName, frameLimit: Wire.frameBytes, ways: ways
+        id: id, key: linkKey, protocolName: app.protocolName, frameLimit: Wire.frameBytes, ways: ways
     ) { [weak self] in self?.take($0) }
 
-    private let key: DeviceKey
+    private let app: App
+    /// For this run alone. Anyone who dials sees it, so it must not be the offer's lasting key.
+    private let linkKey: DeviceKey
     private let ways: [any MeetingWay]
     private var life = Life.starting(early: [])
     /// The last pause, resumption or stop, which waits for those before it.
@@ -67,37 +69,37 @@ package final class Device {
     private var eventObservers: [@EventLoop (TimedEvent) -> Void] = []
     private var statusObservers: [@EventLoop (Status) -> Void] = []
     private var stopObservers: [@EventLoop () -> Void] = []
-    private lazy var adviceTimer = LoopTimer { [weak self] in self?.dropAdvice() }
+    private lazy var adviceTimer = clock.makeTimer { [weak self] in self?.dropAdvice() }
 
     /// Nothing is on the network until `start()`.
     package init(
-        key: DeviceKey, motion: (any MotionSource)?, ways: [any MeetingWay], offer: (any Payload)?, inbox: any Inbox,
-        rules: Rules
-    ) {
-        self.key = key
-        self.motion = motion
-        self.ways = ways.filter { rules.match == .pair || !$0.pace.isSlow }
-        id = .random(for: self.ways)
+        offer: Offer<Value>, motion: (any MotionSource)?, ways: [any MeetingWay], inbox: any Inbox<Value>,
+        options: DeviceOptions, app: App = .contacts
+    ) throws {
         self.offer = offer
+        self.motion = motion
+        self.ways = ways.filter { options.match == .pair || !$0.pace.isSlow }
         self.inbox = inbox
-        self.rules = rules
-        status.isOfProfiles = rules.app.name == App.contacts.name
-        gestures = GestureTracker(sensitivity: rules.sensitivity)
+        self.options = options
+        self.app = app
+        id = .random(for: self.ways)
+        linkKey = try DeviceKey()
+        clock = options.clock
+        status.noun = Value.noun
+        gestures = GestureTracker(sensitivity: options.sensitivity)
         var settings = MatchSettings(
-            runID: id.text, key: key.fingerprint, mode: rules.match, room: rules.scope, confirm: rules.confirm)
-        settings.payloadType = rules.app.payload
-        settings.hintDelay = self.ways.map(\.pace.hintDelay).max() ?? 0
-        settings.dialDelay = self.ways.map(\.pace.dialDelay).max() ?? 0
-        matcher = Matcher(settings: settings, cryptography: Cryptography(sha256: sha256, randomBytes: randomBytes))
-        feed(.offerChanged(offer))
+            runID: id.text, linkKey: linkKey.fingerprint, mode: options.match, room: app.scope(of: options.room),
+            asks: options.asks)
+        settings.trustsThisMachine = motion?.isRecording == true && !options.confirm
+        let cryptography = Cryptography(sha256: sha256, randomBytes: randomBytes, verify: DeviceKey.verify)
+        matcher = Matcher(settings: settings, cryptography: cryptography, disclosure: offer.disclosure)
         if self.ways.count < ways.count {
-            notify("Bluetooth is left off: it is too slow for `\(rules.match.rawValue)` mode. Use `pair` with it.")
+            notify("Bluetooth is left off: it is too slow for `\(options.match.rawValue)` mode. Use `pair` with it.")
         }
     }
 
     /// Where the device listens, or empty if none of its ways has an address.
     package var address: String { ways.map(\.address).first { !$0.isEmpty } ?? "" }
-    package var replay: ReplayDirector? { motion as? ReplayDirector }
     package var isPaused: Bool { status.phase == .paused }
     /// Whether a shake or an exchange is under way.
     package var isBusy: Bool { matcher.isBusy || gestures.isShaking }
@@ -120,7 +122,7 @@ package final class Device {
     package func start(paused: Bool = false) async throws {
         do {
             if paused { status.phase = .paused } else { try switchboard.start() }
-            replay?.join(as: id.text) { [weak self] in self?.switchboard.announce($0, to: $1.flatMap(RunID.init)) }
+            motion?.hear(.joined(as: id.text))
             try motion?.start { [weak self] in self?.take($0) }
         } catch {
             await stop()
@@ -140,7 +142,7 @@ package final class Device {
                 take(gestures.pause())
                 take(gestures.release())
                 status.phase = .paused
-                feed(.paused)
+                status.forgetLastShake()
                 await withdraw()
                 for peer in status.peers.keys.compactMap(RunID.init) { take(.lost(peer)) }
             } else {
@@ -204,8 +206,10 @@ package final class Device {
         guard !isHandling else { return }
         isHandling = true
         while !unhandled.isEmpty {
-            let effects = matcher.handle(unhandled.removeFirst(), at: Clocks.monotonic)
+            let effects = matcher.handle(unhandled.removeFirst(), at: clock.now)
             switchboard.acceptsLinks = matcher.wantsLinks
+            // Whoever hears of a question through an event finds it in the status.
+            status.prompts = matcher.prompts
             for effect in effects { carryOut(effect) }
         }
         isHandling = false
@@ -222,22 +226,22 @@ package final class Device {
     }
 
     private func showStanding() {
-        status.prompts = matcher.prompts
         let standing = matcher.standing
         guard standing != shownStanding else { return }
         shownStanding = standing
         // An outcome stays on show after the state machine has forgotten its shake.
         guard !isPaused, standing != .resting else { return }
         status.show(standing)
-        adviceTimer.fire(after: Self.adviceSeconds)
+        adviceTimer.fire(at: clock.now + Self.adviceSeconds)
     }
 
     private func dropAdvice() {
-        if status.phase == .noMatch || status.phase == .shakeAgain { clearOutcome() }
+        if status.phase == .noMatch { clearOutcome() }
     }
 
     /// Ends the exchanges that are under way as well as it can, and leaves the network.
     private func withdraw() async {
+        cancel()
         // A card that is being kept gets its receipt before the links close.
         await waitForInbox()
         feed(.stopping)

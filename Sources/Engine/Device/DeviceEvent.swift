@@ -17,8 +17,12 @@ public enum DeviceEvent: Sendable {
     case nudge(Nudge)
     /// The exchange with a peer has moved on.
     case state(PeerState, peer: String)
-    /// Six digits that both devices show. With `needsAnswer`, call `answer(accept:peer:)`.
-    case confirm(code: String, peer: String, needsAnswer: Bool)
+    /// Several devices could be the partner. Show this one's number, and call `pick(_:)` with the other's.
+    /// It comes again whenever a pick or a code comes to nothing.
+    case choose(Choice)
+    /// Six digits that both devices show. With `needsAnswer`, ask the person and call `answer(accept:peer:)`.
+    /// The status's `prompts` tell more about it.
+    case confirm(code: String, peer: Partner, needsAnswer: Bool)
     /// How much of an exchange has crossed a slow link, from 0 to 1.
     case progress(Double, peer: String)
     /// On a slow link, the text of a card is on disk. `received` follows, with the picture if that comes.
@@ -30,12 +34,26 @@ public enum DeviceEvent: Sendable {
     case finished(peer: String, gave: Bool, got: Bool)
     /// A shake led to no exchange, and nothing was sent.
     case noMatch(NoMatchReason)
-    /// Now is the moment for both partners to shake again.
-    case shakeAgain
     /// One direction of an exchange failed.
     case failed(ExchangeFailure, peer: String)
     /// Something for a person to read, such as a missing sensor, with its fix.
     case notice(String)
+}
+
+/// The device that shows one code. An answer to it is for that code, and never lands on a newer one.
+public struct Partner: Hashable, Sendable, CustomStringConvertible {
+    /// The device's id for its present run.
+    public let id: String
+    let code: String
+
+    /// Makes a partner, as for a test.
+    public init(id: String, code: String) {
+        self.id = id
+        self.code = code
+    }
+
+    /// The same as `id`.
+    public var description: String { id }
 }
 
 /// An event with the moment at which it happened.

@@ -4,21 +4,19 @@ public struct Status: Equatable, Sendable {
     #if hasAttribute(nonexhaustive)
         @nonexhaustive
     #endif
-    public enum Phase: String, Sendable {
+    public enum Phase: String, Codable, Sendable {
         /// The device is invisible, and deaf to shakes.
         case paused
         /// Nothing is under way.
         case ready
-        /// The partner is being looked for.
+        /// The partner is being looked for, or its code is on show.
         case seeking
-        /// The partner is found, and the exchange is under way.
+        /// Several devices could be the partner, and one must be picked.
+        case choosing
+        /// Both have said yes, and the exchange is under way.
         case matched
         /// The exchange is done.
         case exchanged
-        /// In a crowd, the first of two shakes is done, and the cue for the second is to come.
-        case halfway
-        /// This is the cue.
-        case shakeAgain
         /// The shake led to no exchange.
         case noMatch
         /// There was a match, but part of the exchange failed.
@@ -29,38 +27,42 @@ public struct Status: Equatable, Sendable {
     #if hasAttribute(nonexhaustive)
         @nonexhaustive
     #endif
-    public enum Instruction: String, Sendable {
+    public enum Instruction: String, Codable, Sendable {
         /// Shake, whenever the two are ready.
         case shake
         /// The motion is nearly a shake, but too gentle.
         case harder
         /// Go on shaking.
         case keepGoing
+        /// Pick the number that the partner shows, or show the partner this device's.
+        case choose
         /// Compare the code with the other device's, and answer.
         case compareCode
         /// Nothing, for now.
         case wait
-        /// Shake once more, now.
-        case shakeAgain
     }
 
     /// What a match passes, mostly too fast to watch.
-    package enum Step: String, Sendable {
+    package enum Step: String, Codable, CodingKeyRepresentable, Sendable {
         case shaking, matched, received, sent
     }
 
     /// Where the latest shake stands.
     public var phase: Phase
-    /// The check codes that are on show.
+    /// The codes that are on show. There is rarely more than one.
     public var prompts: [Prompt]
+    /// The choice, while the phase is `choosing`.
+    public var choice: Choice?
+    /// Why the phase is `noMatch`.
+    public var reason: NoMatchReason?
+    /// Why the phase is `failed`.
+    public var failure: ExchangeFailure?
     /// How much of the exchange has crossed, from 0 to 1. It is known only on a slow link.
     public var progress: Double?
 
     package var isShaking = false
     /// What to say of motion that is nearly a shake: `harder` or `keepGoing`.
     package var nudge: Instruction?
-    /// Why the phase is `halfway`, `noMatch` or `failed`, and what to do about it.
-    package var advice: String?
     package var peers: [String: PeerState] = [:]
     /// The names that present peers have given on their cards. They are the senders' text.
     package var names: [String: String] = [:]
@@ -72,16 +74,20 @@ public struct Status: Equatable, Sendable {
     /// Whether a peer has confirmed that it holds this device's payload.
     package var isDelivered: Bool
     package var isReceived: Bool
-    /// False in an app that swaps its own values.
-    var isOfProfiles = true
+    /// What the device swaps, for the words.
+    var noun = Profile.noun
     /// The name of the sensor or recording that motion now comes from.
     package var motionSource: String?
     package var notice: String?
 
     /// Makes a status, as for a test or a preview. `nudge` is `harder` or `keepGoing`.
-    public init(phase: Phase = .ready, prompts: [Prompt] = [], progress: Double? = nil, nudge: Instruction? = nil) {
+    public init(
+        phase: Phase = .ready, prompts: [Prompt] = [], choice: Choice? = nil, progress: Double? = nil,
+        nudge: Instruction? = nil
+    ) {
         self.phase = phase
         self.prompts = prompts
+        self.choice = choice
         self.progress = progress
         self.nudge = nudge
         isDelivered = phase == .exchanged
@@ -92,9 +98,9 @@ public struct Status: Equatable, Sendable {
     public var instruction: Instruction {
         if let prompt { return prompt.needsAnswer ? .compareCode : .wait }
         switch phase {
-        case .paused, .matched, .halfway: return .wait
+        case .paused, .matched: return .wait
         case .seeking: return isShaking ? .keepGoing : .wait
-        case .shakeAgain: return nudge ?? .shakeAgain
+        case .choosing: return choice?.picked == nil ? .choose : .wait
         case .ready, .exchanged, .noMatch, .failed: return nudge ?? .shake
         }
     }
@@ -110,7 +116,9 @@ public struct Status: Equatable, Sendable {
 extension Status {
     mutating func forgetLastShake() {
         if phase != .paused { phase = .ready }
-        advice = nil
+        choice = nil
+        reason = nil
+        failure = nil
         steps = [:]
         arrival = nil
         isDelivered = false
@@ -119,13 +127,18 @@ extension Status {
     }
 
     mutating func show(_ standing: Standing) {
-        advice = nil
+        choice = nil
+        reason = nil
+        failure = nil
         progress = nil
         switch standing {
         case .resting:
             phase = .ready
         case .seeking:
             phase = .seeking
+        case .choosing(let choice):
+            phase = .choosing
+            self.choice = choice
         case .exchanging(let fraction):
             phase = .matched
             progress = fraction
@@ -135,15 +148,10 @@ extension Status {
             isReceived = got
         case .failed(let failure):
             phase = .failed
-            advice = failure.explanation
-        case .awaitingCue(let reason):
-            phase = .halfway
-            advice = reason.advice
-        case .cued:
-            phase = .shakeAgain
+            self.failure = failure
         case .noMatch(let reason):
             phase = .noMatch
-            advice = reason.advice
+            self.reason = reason
         }
     }
 

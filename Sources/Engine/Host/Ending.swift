@@ -2,41 +2,34 @@ import ShakeSystem
 
 /// Ends a device by itself, after one shake or with its replay, but only while nothing is under way.
 @EventLoop
-final class Ending {
-    /// A shake that must be repeated is still one attempt. This covers the wait for the cue, and following it.
-    private static let patienceAfterCue = 20.0
-
-    private weak var device: Device?
+final class Ending<Value: Swappable> {
+    private weak var device: Device<Value>?
     private let afterOneShake: Bool
     private let withReplay: Bool
-    private var afterShake: Double?
-    private var afterReplay: Double?
-    private lazy var timer = LoopTimer { [weak self] in self?.take(.idle) }
+    private var isDue = false
 
     /// The device keeps it alive.
     @discardableResult
-    init(of device: Device, afterOneShake: Bool, withReplay: Bool) {
+    init(of device: Device<Value>, afterOneShake: Bool, withReplay: Bool) {
         self.device = device
         self.afterOneShake = afterOneShake
         self.withReplay = withReplay
         device.onMilestone = { self.take($0) }
     }
 
-    func take(_ milestone: Device.Milestone) {
+    func take(_ milestone: Device<Value>.Milestone) {
         guard let device else { return }
-        let now = Clocks.monotonic
         switch milestone {
-        case .attemptOver(let exchanges, let willCue):
-            if afterOneShake { afterShake = now + (willCue ? Self.patienceAfterCue : 0) }
+        case .attemptOver(let exchanges):
             // The rest of a recording that holds no further shake isn't worth waiting for.
-            if withReplay, exchanges > 0, device.replay?.hasShakesToCome == false { afterReplay = now }
+            let isReplayDone = withReplay && exchanges > 0 && device.motion?.hasShakesToCome == false
+            if afterOneShake || isReplayDone { isDue = true }
             return
         case .motionFinished:
-            if withReplay { afterReplay = now }
+            if withReplay { isDue = true }
         case .idle:
             break
         }
-        guard !device.isBusy, let due = [afterShake, afterReplay].compactMap({ $0 }).min() else { return }
-        if due <= now { device.end() } else { timer.fire(at: due) }
+        if isDue, !device.isBusy { device.end() }
     }
 }

@@ -6,7 +6,7 @@ import ShakeSystem
 extension Host {
     /// The public options, and what only the command and the benchmarks set.
     package struct Setup: Sendable {
-        package var options: ShakeDevice.Options
+        package var options: DeviceOptions
         /// Given instead of the stored profile.
         package var profile: Profile?
         /// False for a host that only holds others' devices, and so needs no card or sensor.
@@ -16,7 +16,7 @@ extension Host {
         package var endsAfterOneShake = false
         package var endsWithReplay = true
 
-        package init(options: ShakeDevice.Options, profile: Profile? = nil) {
+        package init(options: DeviceOptions, profile: Profile? = nil) {
             self.options = options
             self.profile = profile
         }

@@ -1,4 +1,5 @@
 import PeerLinks
+import ShakeReplay
 import ShakeStore
 import ShakeSystem
 
@@ -19,9 +20,9 @@ package final class Host {
     package nonisolated let setup: Setup
     package nonisolated let storage: Storage
     /// The device that gives the folder's card and fills its store. The host ends when that does.
-    package let owner: Device?
+    package let owner: Device<Profile>?
     /// With no owner, the one of the others that stands on the network for the rest, and is no guest.
-    package weak var lookout: Device?
+    package weak var lookout: Device<Profile>?
     /// Whether the owner's device is held back because there is no card to give yet.
     package private(set) var needsCard: Bool
     package var frontEnd: FrontEnd?
@@ -30,8 +31,8 @@ package final class Host {
     private let folder: DataFolder
     private var warnings: [String]
     private var isPausedByOwner = false
-    private var others: [RunID: Device] = [:]
-    private var ending: Ending?
+    private var others: [RunID: Device<Profile>] = [:]
+    private var ending: Ending<Profile>?
     private var control: ControlServer?
     private var stopObservers: [@EventLoop () -> Void] = []
     private var stopping: Task<Void, Never>?
@@ -51,15 +52,17 @@ package final class Host {
             owner = nil
             return
         }
-        let rules = setup.options.device.rules(for: .contacts)
-        let owner = Device(
-            key: parts.key, motion: parts.makeMotion(), ways: try setup.options.device.openWays(by: rules),
-            offer: belongings.preferences.profile, inbox: storage, rules: rules)
+        let owner = try Device(
+            offer: Offer(belongings.preferences.profile, key: parts.key), motion: parts.makeMotion(),
+            ways: setup.options.openWays(for: .contacts), inbox: storage, options: setup.options)
         self.owner = owner
         owner.blocked = belongings.preferences.blocked
         owner.onStop { [weak self] in self?.end() }
         ending = Ending(of: owner, afterOneShake: setup.endsAfterOneShake, withReplay: setup.endsWithReplay)
     }
+
+    /// The owner's recording, for whoever shows or conducts it.
+    package var replay: ReplayDirector? { owner?.motion as? ReplayDirector }
 
     /// Called once every device has stopped and the folder is free.
     package func onStop(_ observer: @escaping @EventLoop () -> Void) {
@@ -80,7 +83,7 @@ package final class Host {
     }
 
     /// Starts one more device, which runs until it or the host is stopped.
-    package func add(_ device: Device) async throws {
+    package func add(_ device: Device<Profile>) async throws {
         guard stopping == nil else { throw CancellationError() }
         others[device.id] = device
         device.onStop { [weak self, id = device.id] in self?.others[id] = nil }
@@ -108,7 +111,7 @@ package final class Host {
         guard let owner else { return }
         let preferences = try await storage.perform { [setup] in try Preferences(for: setup, in: $0) }
         // A badge that was handed on must not go on giving its last owner's card.
-        owner.offer = preferences.profile
+        owner.offer.value = preferences.profile
         owner.blocked = preferences.blocked
         needsCard = setup.waitsForCard && preferences.lack != nil
         for warning in preferences.warnings where !warnings.contains(warning) { owner.notify(warning) }

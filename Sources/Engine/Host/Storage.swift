@@ -12,9 +12,10 @@ package final class Storage: Inbox {
         store = try ContactStore(folder: folder)
     }
 
-    package func keep(_ delivery: Delivery, exchange: String) async throws -> Arrival? {
-        guard let profile = delivery.parcel.payload as? Profile else { return nil }
-        let kept = try await perform { try $0.receive(profile, from: delivery.key, exchange: exchange, at: Date()) }
+    package func keep(_ delivery: Delivery<Profile>) async throws -> Arrival? {
+        let kept = try await perform {
+            try $0.receive(delivery.value, from: delivery.key, exchange: delivery.exchange, at: Date())
+        }
         return Arrival(contact: kept.contact, isNew: kept.isNew)
     }
 

@@ -14,8 +14,10 @@ public struct DeviceOptions: Sendable {
     public var match = MatchMode.pair
     /// Only devices in the same room meet. Empty is the default room.
     public var room = ""
-    /// Whether nothing is sent until `answer(accept:peer:)` accepts the check code.
+    /// Whether the person is always asked: in `together` mode too, and by a replay. It overrules `noConfirm`.
     public var confirm = false
+    /// A standing yes, for the only device that shakes with this one, or in `group` mode for all that do.
+    public var noConfirm = false
     /// Whether to meet on the local network at all. Without it, only `ways` are used.
     public var localNetwork = true
     /// `HOST:PORT` to listen on, or nil for a free port on every interface.
@@ -27,33 +29,37 @@ public struct DeviceOptions: Sendable {
     /// Further ways to meet, such as `.broker(_:)` from the product PeerLinksBroker.
     public var ways: [Way] = []
 
+    /// For a ``ShakeDevice``, where the contacts and the keys are kept: by default `$XDG_DATA_HOME/shakematch`.
+    public var dataFolder = DataFolder.defaultPath
+    /// For a ``ShakeDevice``, the fields to give, or nil for all. With none, the device only receives.
+    public var share: Set<ProfileField>?
+
+    package var clock: any DeviceClock = SystemClock()
     package var allowedInterfaces: [String] = []
     package var deniedInterfaces: [String] = []
 
     /// The defaults.
     public init() {}
 
-    package func rules(for app: App) -> Rules {
-        var rules = Rules()
-        rules.app = app
-        rules.sensitivity = sensitivity
-        rules.match = match
-        rules.room = room
-        rules.confirm = confirm
-        return rules
+    /// Whether a yes must come from the person. `together` is a standing yes of its own.
+    package var asks: Bool { confirm || (!noConfirm && match != .together) }
+
+    package func place(for app: App = .contacts) -> Way.Place {
+        Way.Place(application: app.name, room: room)
     }
 
-    package func networkConfiguration(by rules: Rules) -> LocalNetwork.Configuration {
-        LocalNetwork.Configuration(
-            serviceType: rules.app.serviceType, scope: rules.scope, listen: listen, peers: peers, discovery: discovery,
+    package func networkConfiguration(for app: App = .contacts) -> LANConfiguration {
+        LANConfiguration(
+            serviceType: app.serviceType, scope: app.scope(of: room), listen: listen, peers: peers,
+            discovery: discovery,
             allowedInterfaces: allowedInterfaces, deniedInterfaces: deniedInterfaces)
     }
 
     /// The fastest comes first, since that is the order in which they are dialled.
     @EventLoop
-    package func openWays(by rules: Rules) throws -> [any MeetingWay] {
-        let local: [any MeetingWay] = localNetwork ? [LocalNetwork(networkConfiguration(by: rules))] : []
-        return try local + ways.map { try $0.open(rules.place) }
+    package func openWays(for app: App) throws -> [any MeetingWay] {
+        let local: [any MeetingWay] = localNetwork ? [LocalNetwork(networkConfiguration(for: app))] : []
+        return try local + ways.map { try $0.open(place(for: app)) }
     }
 }
 

@@ -8,37 +8,11 @@ import ShakeSystem
 public typealias Way = PeerLinks.Way
 
 /// A device that exchanges contact cards, as `shakematch run` does. To swap anything else, use ``ShakeSwap``.
+///
+/// It gives nothing until the app answers a `confirm` event with the person's yes, unless the options say otherwise.
 public final class ShakeDevice: Sendable {
-    /// Something that the device has seen or done.
-    public typealias Event = DeviceEvent
-    /// How one direction of an exchange failed.
-    public typealias Failure = ExchangeFailure
-    /// A source of motion.
-    public typealias Motion = DeviceOptions.Motion
-
-    /// All of ``DeviceOptions``, as in `options.room = "hall"`, and what only contacts need.
-    @dynamicMemberLookup
-    public struct Options: Sendable {
-        /// Where the contacts and the device key are kept: by default `$XDG_DATA_HOME/shakematch`.
-        public var dataFolder = DataFolder.defaultPath
-        /// The fields to give, or nil for all. With none, the device only receives.
-        public var share: Set<ProfileField>?
-
-        package var device = DeviceOptions()
-
-        /// The defaults of `shakematch run`.
-        public init() {}
-
-        /// Reads or sets one of the ``DeviceOptions``.
-        public subscript<Value>(dynamicMember option: WritableKeyPath<DeviceOptions, Value>) -> Value {
-            get { device[keyPath: option] }
-            set { device[keyPath: option] = newValue }
-        }
-
-        package var networkConfiguration: LANConfiguration {
-            device.networkConfiguration(by: device.rules(for: .contacts))
-        }
-    }
+    /// Where motion comes from, who matches, and where the contacts are kept.
+    public typealias Options = DeviceOptions
 
     private let host: Host
     private let streams: Streams
@@ -66,7 +40,7 @@ public final class ShakeDevice: Sendable {
     /// What happens, in order, for one reader. It ends when the device stops or its replay is over.
     ///
     /// Up to 1,024 events wait to be read; past that the oldest are dropped. ``contacts()`` never misses a card.
-    public var events: AsyncStream<Event> { streams.events }
+    public var events: AsyncStream<DeviceEvent> { streams.events }
     /// What to show the person, each time that it changes, for one reader.
     public var statuses: AsyncStream<Status> { streams.statuses }
 
@@ -75,13 +49,24 @@ public final class ShakeDevice: Sendable {
         await host.owner?.shake(seconds: seconds)
     }
 
-    /// Answers the check code of ``DeviceEvent/confirm(code:peer:needsAnswer:)``.
-    ///
-    /// - Parameters:
-    ///   - accept: Whether to go on with the exchange.
-    ///   - peer: Whose code is meant, or nil for the one that has waited longest.
-    public func answer(accept: Bool, peer: String? = nil) async {
-        await host.owner?.answer(accept: accept, peer: peer)
+    /// Answers the code of one ``DeviceEvent/confirm(code:peer:needsAnswer:)``. If that is no longer on show, nothing happens.
+    public func answer(accept: Bool, peer: Partner) async {
+        try? await answer(accept: accept, code: peer.code)
+    }
+
+    /// Answers one of the codes in ``Status/prompts``. A no takes back an earlier yes, until the partner has said yes too.
+    public func answer(accept: Bool, code: String) async throws(AnswerError) {
+        try await host.owner?.answer(accept: accept, code: code)
+    }
+
+    /// Answers ``DeviceEvent/choose(_:)``: the partner is the device that shows this number. It takes back an earlier pick.
+    public func pick(_ number: String) async throws(AnswerError) {
+        try await host.owner?.pick(number)
+    }
+
+    /// Calls off the choice, and every match whose cards aren't yet on their way.
+    public func cancel() async {
+        await host.owner?.cancel()
     }
 
     /// Every contact in the data folder, oldest first.

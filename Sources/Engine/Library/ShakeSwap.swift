@@ -21,7 +21,7 @@ public final class ShakeSwap<Value: Codable & Sendable>: Sendable {
         }
     }
 
-    private let device: Device
+    private let device: Device<AppValue<Value>>
     private let inbox: SwapInbox<Value>
     private let streams: Streams
 
@@ -30,26 +30,43 @@ public final class ShakeSwap<Value: Codable & Sendable>: Sendable {
     /// - Parameters:
     ///   - value: What to give, at most 256 KiB as JSON. With nil the device only receives.
     ///   - app: Your app's name: 1 to 40 of `a-z`, `0-9`, `-` and `.`. Take a new one if `Value` changes too much.
+    ///   - consent: Who says the yes without which nothing is given. It overrules `confirm` and `noConfirm`.
     ///   - options: Where motion comes from, and who matches.
     ///   - keep: Stores a value your own way. The sender gets its receipt when this returns, and none if it throws.
     ///     The sender waits 30 s and later values wait their turn, so don't ask the user in it, or call `stop()`.
     /// - Throws: If an argument, the sensor, the recording or the port can't be used.
     public init(
-        _ value: Value?, app: String, options: DeviceOptions = DeviceOptions(),
+        _ value: Value?, app: String, consent: Consent, options: DeviceOptions = DeviceOptions(),
         keep: (@Sendable (Value) async throws -> Void)? = nil
     ) async throws(ShakeError) {
         do {
-            let rules = options.rules(for: try App(named: app))
-            let offer = try value.map(PackedValue.init)
+            let app = try App(named: app)
+            // A key for this run alone, so that nobody can follow the app's user from day to day.
+            let offer = Offer(try value.map(AppValue.init(giving:)), key: try DeviceKey())
             let makeMotion = try options.motion.prepare(options.sensitivity)
             let inbox = SwapInbox(keep: keep)
-            let started = try await Self.start(offer, by: rules, options: options, motion: makeMotion, inbox: inbox)
+            let started = try await Self.start(offer, app, consent, consent.applied(to: options), makeMotion, inbox)
             self.inbox = inbox
             device = started.device
             streams = started.streams
         } catch {
             throw ShakeError(error)
         }
+    }
+
+    /// Says what an app that was written without `consent` must add.
+    @available(
+        *, unavailable,
+        message: """
+            add `consent:` after `app:`. Give `.ask { question in … }` to show the person the code and return their \
+            answer, or a standing yes: `.together` or `.noConfirm`
+            """
+    )
+    public convenience init(
+        _ value: Value?, app: String, options: DeviceOptions = DeviceOptions(),
+        keep: (@Sendable (Value) async throws -> Void)? = nil
+    ) async throws(ShakeError) {
+        throw .invalidArgument("A consent is needed.")
     }
 
     deinit {
@@ -68,18 +85,13 @@ public final class ShakeSwap<Value: Codable & Sendable>: Sendable {
 
     /// Gives this from the next match on.
     public func give(_ value: Value?) async throws(ShakeError) {
-        let offer = try value.map { value throws(ShakeError) in try PackedValue(value) }
-        await Self.set(offer, on: device)
+        let packed = try value.map { value throws(ShakeError) in try AppValue(giving: value) }
+        await Self.give(packed, on: device)
     }
 
     /// Acts as if the device were shaken for this long, from 0.1 to 60 seconds: for a button.
     public func shake(seconds: Double = 3) async {
         await device.shake(seconds: seconds)
-    }
-
-    /// Answers the check code of `peer`, or with nil the one that has waited longest.
-    public func answer(accept: Bool, peer: String? = nil) async {
-        await device.answer(accept: accept, peer: peer)
     }
 
     /// Withdraws the advertisement, closes the links and the sensor, and ends the streams.
@@ -88,19 +100,19 @@ public final class ShakeSwap<Value: Codable & Sendable>: Sendable {
     }
 
     @EventLoop
-    private static func set(_ offer: PackedValue?, on device: Device) {
-        device.offer = offer
+    private static func give(_ value: AppValue<Value>?, on device: Device<AppValue<Value>>) {
+        device.offer.value = value
     }
 
     @EventLoop
     private static func start(
-        _ offer: PackedValue?, by rules: Rules, options: DeviceOptions, motion: DeviceOptions.Motion.Maker,
-        inbox: SwapInbox<Value>
-    ) async throws -> (device: Device, streams: Streams) {
-        // A key for this run alone, so that nobody can follow the app's user from day to day.
-        let device = Device(
-            key: try DeviceKey(), motion: motion(), ways: try options.openWays(by: rules), offer: offer, inbox: inbox,
-            rules: rules)
+        _ offer: Offer<AppValue<Value>>, _ app: App, _ consent: Consent, _ options: DeviceOptions,
+        _ makeMotion: DeviceOptions.Motion.Maker, _ inbox: SwapInbox<Value>
+    ) async throws -> (device: Device<AppValue<Value>>, streams: Streams) {
+        let device = try Device(
+            offer: offer, motion: makeMotion(), ways: options.openWays(for: app), inbox: inbox, options: options,
+            app: app)
+        if case .ask(let ask) = consent { Asker(on: device, ask: ask) }
         Ending(of: device, afterOneShake: false, withReplay: true)
         inbox.follow(device)
         let streams = Streams(of: device) { device.onStop($0) }
@@ -117,6 +129,6 @@ extension App {
                 "Cannot use \"\(name.safeForTerminal)\" as an app's name: "
                     + "give 1 to 40 of a-z, 0-9, - and ., and not \"shakematch\".")
         }
-        self.init(name: name, family: "shakeswap", roomPrefix: name + "/", payload: PackedValue.self)
+        self.init(name: name, family: "shakeswap", roomPrefix: name + "/")
     }
 }

@@ -9,7 +9,7 @@ struct Streams: Sendable {
 
     /// - Parameter onStop: Registers the call that ends the streams.
     @EventLoop
-    init(of device: Device, endingWith onStop: (@escaping @EventLoop () -> Void) -> Void) {
+    init(of device: Device<some Swappable>, endingWith onStop: (@escaping @EventLoop () -> Void) -> Void) {
         let event = AsyncStream.makeStream(of: DeviceEvent.self, bufferingPolicy: .bufferingNewest(Self.eventBacklog))
         let status = AsyncStream.makeStream(of: Status.self, bufferingPolicy: .bufferingNewest(1))
         events = event.stream

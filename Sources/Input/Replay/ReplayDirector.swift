@@ -8,7 +8,6 @@ package final class ReplayDirector: MotionSource {
     private let wanted: Replay
     private let recording: SurveyedRecording
     private let player: ReplaySource
-    private var announce: (_ hint: [UInt8], _ peer: String?) -> Void = { _, _ in }
     private var rendezvous: Rendezvous?
     private var deliver: (@EventLoop (MotionEvent) -> Void)?
     /// When the present pass began or begins; nil while there is none.
@@ -23,12 +22,7 @@ package final class ReplayDirector: MotionSource {
         player = ReplaySource(name: recording.name, open: recording.open)
     }
 
-    /// Gives it a voice among its device's peers. Call it before `start`.
-    package func join(as id: String, announce: @escaping (_ hint: [UInt8], _ peer: String?) -> Void) {
-        self.announce = announce
-        if wanted.start != .onCue { rendezvous = Rendezvous(id: id, lead: firstShake) }
-    }
-
+    package let isRecording = true
     /// Whether `playAgain()` would play now, or nil if it never will.
     package var canPlayAgain: Bool? { wanted.loops ? nil : isRetired }
 
@@ -76,7 +70,16 @@ package final class ReplayDirector: MotionSource {
         take(.ready)
     }
 
-    package func hear(_ bytes: [UInt8], from peer: String) {
+    package func hear(_ news: PeerNews) {
+        switch news {
+        case .joined(let id): if wanted.start != .onCue { rendezvous = Rendezvous(id: id, lead: firstShake) }
+        case .found(let peer): take(.peerFound(peer))
+        case .lost(let peer): take(.peerLost(peer))
+        case .hint(let bytes, let peer): hear(bytes, from: peer)
+        }
+    }
+
+    private func hear(_ bytes: [UInt8], from peer: String) {
         // Hints are flat, so anything with an array in it needn't be parsed.
         guard !bytes.contains(UInt8(ascii: "[")), bytes.count < 200,
             let hint = try? JSONDecoder().decode(Rendezvous.Hint.self, from: Data(bytes))
@@ -84,11 +87,11 @@ package final class ReplayDirector: MotionSource {
         take(.heard(hint, from: peer))
     }
 
-    package func take(_ event: Rendezvous.Event) {
+    private func take(_ event: Rendezvous.Event) {
         for effect in rendezvous?.handle(event, at: Clocks.monotonic) ?? [] where deliver != nil {
             switch effect {
             case .announce(let hint, let peer):
-                if let bytes = try? JSONEncoder().encode(hint) { announce(Array(bytes), peer) }
+                if let bytes = try? JSONEncoder().encode(hint) { deliver?(.hint(Array(bytes), to: peer)) }
             case .wake(let time): wakeTimer.fire(at: time)
             case .play(let origin): play(from: origin)
             }

@@ -10,10 +10,28 @@ package protocol MotionSource: AnyObject {
     func stop()
     /// The evdev node that it reads, or read until it was stopped. A controller's motors and buttons are found from it.
     var inputDevice: InputDevice? { get }
+    /// Whether the motion is played back, and is nobody's hand.
+    var isRecording: Bool { get }
+    /// False once a recording has played its last shake.
+    var hasShakesToCome: Bool { get }
+    /// Recordings line up with each other by this. It may come before `start`.
+    func hear(_ news: PeerNews)
 }
 
 extension MotionSource {
     package var inputDevice: InputDevice? { nil }
+    package var isRecording: Bool { false }
+    package var hasShakesToCome: Bool { true }
+    package func hear(_ news: PeerNews) {}
+}
+
+/// What a device tells its `MotionSource` about the network. Devices are named by their run ids.
+package enum PeerNews {
+    case joined(as: String)
+    case found(String)
+    case lost(String)
+    /// A hint that the device itself has no use for.
+    case hint([UInt8], from: String)
 }
 
 /// What a `MotionSource` reports.
@@ -28,6 +46,8 @@ package enum MotionEvent: Sendable {
     case detached(String)
     /// Something for a person to read, with its fix where there is one.
     case notice(String)
+    /// A hint to send to one peer's motion source, or with nil to all.
+    case hint([UInt8], to: String?)
     /// Nothing more will come. Only a replay ends.
     case finished
 }

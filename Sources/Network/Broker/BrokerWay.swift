@@ -26,6 +26,7 @@ package final class BrokerWay: MeetingWay {
     }
 
     package let findsEveryone = false
+    package let pace = Pace.broker
 
     private let settings: BrokerSettings
     private let listening: Listening

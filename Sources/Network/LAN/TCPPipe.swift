@@ -12,6 +12,7 @@ package final class TCPPipe: BytePipe {
 
     package let remote: SocketAddress
     package var origin: String { remote.host }
+    package var isWithinThisMachine: Bool { remote.isLoopback || remote.host == local?.host }
     package var isReading = true { didSet { updateInterest() } }
     /// The `errno` that ended the pipe.
     private(set) var failure: Int32?

@@ -32,24 +32,9 @@ package protocol MeetingWay: AnyObject, Sendable {
 }
 
 extension MeetingWay {
-    package var pace: Pace { Pace() }
+    package var pace: Pace { .localNetwork }
     package var address: String { "" }
     package func show(_ hint: [UInt8]) {}
-}
-
-/// How slow and how small a way is. The defaults are those of a local network.
-package struct Pace: Equatable, Sendable {
-    /// How many seconds longer than there a hint may take to be heard.
-    package var hintDelay = 0.0
-    /// The same for dialling.
-    package var dialDelay = 0.0
-    /// The most that a hint may hold. A longer one is not sent.
-    package var hintBytes = Switchboard.hintLimit
-
-    /// Bluetooth LE: a hint may need two advertisements, 1.28 s apart, and a dial its turn and several tries.
-    package static let radio = Pace(hintDelay: 2.9, dialDelay: 13, hintBytes: 5)
-
-    package var isSlow: Bool { hintDelay > 0 }
 }
 
 package enum WayEvent {
@@ -83,6 +68,9 @@ package protocol BytePipe: AnyObject, Sendable {
     /// Who is at the far end, as well as the way can tell: a host, say. A flood from one origin crowds out only itself.
     var origin: String { get }
 
+    /// Whether the far end is known to be another program on this machine.
+    var isWithinThisMachine: Bool { get }
+
     /// While false, the pipe holds back what arrives and slows the sender down. It starts as true.
     var isReading: Bool { get set }
 
@@ -94,6 +82,10 @@ package protocol BytePipe: AnyObject, Sendable {
 
     /// Ends the pipe and its events. What it has taken is still delivered if possible.
     func close()
+}
+
+extension BytePipe {
+    package var isWithinThisMachine: Bool { false }
 }
 
 package enum PipeEvent {

@@ -17,6 +17,7 @@ package final class MemoryRoom {
 @EventLoop
 package final class MemoryWay: MeetingWay {
     package let findsEveryone = true
+    package let pace = Pace.memory
 
     private let room: MemoryRoom
     private var id: RunID?

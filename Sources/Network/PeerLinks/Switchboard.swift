@@ -6,10 +6,8 @@ package final class Switchboard {
     package enum Event {
         case found(RunID)
         case lost(RunID)
-        /// Whether only a slow way knows the peer. It comes before `found`, and false before `lost`.
-        case slow(RunID, Bool)
-        /// `settled`: whoever can be found has been. `complete`: nobody can be present without being found.
-        case census(settled: Bool, complete: Bool)
+        /// `isSettled` or `slowestPace` may have changed.
+        case census
         /// Anyone could have sent it.
         case hint([UInt8], from: RunID)
         /// Dialed or accepted. Both sides may dial at once, so a peer can have several.
@@ -48,6 +46,7 @@ package final class Switchboard {
     private var dialedPeers: [RunID: Int] = [:]
     private var handshakes: [Int: Handshake] = [:]
     private var links: [Int: Link] = [:]
+    private var broadcasts: [Broadcast] = []
     private var notices = NoticeLimiter()
     private var linksHaveEnded: Latch?
 
@@ -65,6 +64,16 @@ package final class Switchboard {
     }
 
     package var dialDelay: Double { ways.map(\.pace.dialDelay).max() ?? 0 }
+    /// Whether whoever can be found has been.
+    package var isSettled: Bool { settledWays.count == ways.count }
+    /// Whether nobody can be present without being found.
+    package var findsEveryone: Bool { ways.allSatisfy { $0.findsEveryone } }
+
+    /// That of the slowest way, for as long as anyone may be heard by it alone.
+    package var slowestPace: Pace {
+        guard let slowest = ways.last?.pace, slowest.isSlow else { return .localNetwork }
+        return !isSettled || sightings.keys.contains(where: isSlow) ? slowest : .localNetwork
+    }
 
     /// If a way can't start, those before it are stopped again.
     package func start() throws {
@@ -90,6 +99,7 @@ package final class Switchboard {
         settings = nil
         for dial in dials.values { dial.cancel() }
         for handshake in handshakes.values { handshake.cancel() }
+        broadcasts = []
         dials = [:]
         dialedPeers = [:]
         handshakes = [:]
@@ -106,14 +116,16 @@ package final class Switchboard {
 
     /// Sends a hint, which may be lost, repeated or read by others. Nil means everyone.
     package func announce(_ hint: [UInt8], to peer: RunID? = nil) {
-        announce(to: peer) { _ in hint }
+        for way in ways where settings != nil && hint.count <= way.pace.hintBytes { way.announce(hint, to: peer) }
     }
 
-    /// The same, in the encoding that suits each way. A way for which there is none is passed over.
-    package func announce(to peer: RunID?, encoded: (Pace) -> [UInt8]?) {
-        for way in ways where settings != nil {
-            if let hint = encoded(way.pace), hint.count <= way.pace.hintBytes { way.announce(hint, to: peer) }
-        }
+    /// Keeps sending a hint to everyone, made anew each time, in place of the last one. It must fit every way.
+    package func broadcast(_ makeHint: @escaping @EventLoop () -> [UInt8]) {
+        if settings != nil { broadcasts = ways.map { Broadcast(on: $0, makeHint: makeHint) } }
+    }
+
+    package func stopBroadcast() {
+        broadcasts = []
     }
 
     package func show(_ hint: [UInt8]) {
@@ -148,8 +160,8 @@ package final class Switchboard {
     package func report() -> NetworkReport {
         var report = NetworkReport(id: id)
         for way in ways { way.describe(in: &report) }
-        report.isComplete = ways.allSatisfy { $0.findsEveryone }
-        report.isSettled = settledWays.count == ways.count
+        report.isComplete = findsEveryone
+        report.isSettled = isSettled
         report.peers.sort { $0.id < $1.id }
         return report
     }
@@ -164,10 +176,10 @@ package final class Switchboard {
             note(peer, on: (sightings[peer] ?? []).union([way]))
         case .lost(let peer):
             note(peer, on: (sightings[peer] ?? []).subtracting([way]))
-        case .settled(let isSettled):
-            let wasSettled = settledWays.count == ways.count
-            if isSettled { settledWays.insert(way) } else { settledWays.remove(way) }
-            if wasSettled != (settledWays.count == ways.count) { reportCensus() }
+        case .settled(let isWaySettled):
+            let wasSettled = isSettled
+            if isWaySettled { settledWays.insert(way) } else { settledWays.remove(way) }
+            if wasSettled != isSettled { reportCensus() }
         case .hint(let hint, let peer):
             if peer != id, hint.count <= Self.hintLimit { onEvent(.hint(hint, from: peer)) }
         case .accepted(let pipe):
@@ -181,7 +193,7 @@ package final class Switchboard {
         let wasKnown = sightings[peer] != nil
         let wasSlow = isSlow(peer)
         sightings[peer] = knowing.isEmpty ? nil : knowing
-        if isSlow(peer) != wasSlow { onEvent(.slow(peer, !wasSlow)) }
+        if isSlow(peer) != wasSlow { reportCensus() }
         if knowing.isEmpty == wasKnown { onEvent(wasKnown ? .lost(peer) : .found(peer)) }
     }
 
@@ -190,8 +202,7 @@ package final class Switchboard {
     }
 
     private func reportCensus() {
-        guard settings != nil else { return }
-        onEvent(.census(settled: settledWays.count == ways.count, complete: ways.allSatisfy { $0.findsEveryone }))
+        if settings != nil { onEvent(.census) }
     }
 
     private func notice(_ text: String, topic: String) {

@@ -134,6 +134,8 @@ private final class Recorder {
                 firstTime = first.time
             }
             try save(samples)
+        case .hint:
+            break
         case .finished:
             return session.end()
         case .silent:

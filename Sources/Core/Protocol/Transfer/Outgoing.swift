@@ -40,7 +40,8 @@ enum Outgoing {
             sent = max(sent, acknowledged)
             while sent < min(size.total, acknowledged + Wire.windowBytes) {
                 // No part holds some of both, so that the text is whole as soon as it can be.
-                let rest = sent < size.text ? payload.text.dropFirst(sent) : payload.attachment.dropFirst(sent - size.text)
+                let rest =
+                    sent < size.text ? payload.text.dropFirst(sent) : payload.attachment.dropFirst(sent - size.text)
                 bodies.append(.part(offset: sent, bytes: rest.prefix(Wire.partBytes)))
                 sent += min(rest.count, Wire.partBytes)
             }

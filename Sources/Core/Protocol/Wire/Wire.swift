@@ -109,7 +109,8 @@ extension KeyedDecodingContainer<Wire.Key> {
     }
 
     /// By default a hash, a salt or a nonce.
-    func bytes(_ key: Key, count: ClosedRange<Int> = Commitments.tokenBytes...Commitments.tokenBytes) throws -> [UInt8] {
+    func bytes(_ key: Key, count: ClosedRange<Int> = Commitments.tokenBytes...Commitments.tokenBytes) throws -> [UInt8]
+    {
         let data = try decode(Data.self, forKey: key)
         guard count.contains(data.count) else { throw bad(key) }
         return [UInt8](data)

@@ -5,14 +5,14 @@ import ShakeSystem
 
 /// What a command asks of the running device. Each is one JSON object on the socket in the data folder.
 package struct ControlRequest: Codable, Sendable {
-    enum Action: String, Codable { case shake, accept, decline, reload, status, pause, resume, page, stop }
+    enum Action: String, Codable { case shake, accept, decline, pick, reload, status, pause, resume, page, stop }
 
     var version = 1
     let action: Action
     var seconds: Double?
+    /// A code or a number.
+    var digits: String?
 
-    package static let accept = ControlRequest(action: .accept)
-    package static let decline = ControlRequest(action: .decline)
     package static let reload = ControlRequest(action: .reload)
     package static let status = ControlRequest(action: .status)
     package static let pause = ControlRequest(action: .pause)
@@ -20,6 +20,9 @@ package struct ControlRequest: Codable, Sendable {
     package static let page = ControlRequest(action: .page)
 
     package static func shake(seconds: Double) -> ControlRequest { ControlRequest(action: .shake, seconds: seconds) }
+    package static func accept(code: String?) -> ControlRequest { ControlRequest(action: .accept, digits: code) }
+    package static func decline(code: String?) -> ControlRequest { ControlRequest(action: .decline, digits: code) }
+    package static func pick(number: String) -> ControlRequest { ControlRequest(action: .pick, digits: number) }
 }
 
 package struct ControlReply: Codable, Sendable {

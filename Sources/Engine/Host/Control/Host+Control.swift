@@ -7,11 +7,17 @@ extension Host {
             guard let owner else { return ControlReply(refusal: "This host has no device of its own to shake.") }
             guard !owner.isPaused else { return ControlReply(refusal: "The device is paused, so it ignores shakes.") }
             owner.shake(seconds: request.seconds ?? 3)
-        case .accept, .decline:
-            guard let owner, owner.awaitsAnswer else {
-                return ControlReply(refusal: "The device has no check code to answer just now.")
+        case .accept, .decline, .pick:
+            guard let owner else { return ControlReply(refusal: "This host has no device of its own to answer for.") }
+            do {
+                if request.action == .pick {
+                    try owner.pick(request.digits ?? "")
+                } else {
+                    try owner.answer(accept: request.action == .accept, code: request.digits)
+                }
+            } catch {
+                return ControlReply(refusal: error.description)
             }
-            owner.answer(accept: request.action == .accept)
         case .reload:
             do { try await reload() } catch { return ControlReply(refusal: "\(error)") }
         case .status:

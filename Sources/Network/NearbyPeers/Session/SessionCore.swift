@@ -225,7 +225,7 @@ final class SessionCore {
             }
         case .notice:
             visibility.reportProblems(in: board.report())
-        case .census, .dialFailed, .slow:
+        case .census, .dialFailed:
             break
         }
     }

@@ -1,7 +1,7 @@
 import CShakeOpenSSL
 import ShakeSystem
 
-/// A device's lasting identity: a P-256 key, and a self-signed certificate that says nothing else about it.
+/// A P-256 key, and a self-signed certificate that says nothing else about its holder.
 ///
 /// Nothing changes after `init`, and OpenSSL counts references atomically, so any thread may use it.
 package final class DeviceKey: @unchecked Sendable {
@@ -66,6 +66,48 @@ package final class DeviceKey: @unchecked Sendable {
         return SSL_CTX_use_certificate(context, certificate) == 1 && SSL_CTX_use_PrivateKey(context, key) == 1
     }
 
+    /// As a DER SubjectPublicKeyInfo.
+    package var publicKey: [UInt8] { OpenSSL.der { i2d_PUBKEY(key, $0) } }
+
+    /// ECDSA over the message's SHA-256, in DER. If OpenSSL fails it is empty, which nobody accepts.
+    package func sign(_ message: [UInt8]) -> [UInt8] {
+        let context = EVP_MD_CTX_new()
+        defer { EVP_MD_CTX_free(context) }
+        var count = Int(EVP_PKEY_get_size(key))
+        var signature = [UInt8](repeating: 0, count: count)
+        guard EVP_DigestSignInit(context, nil, EVP_sha256(), nil, key) == 1,
+            EVP_DigestSign(context, &signature, &count, message, message.count) == 1
+        else {
+            ERR_clear_error()
+            return []
+        }
+        return Array(signature.prefix(count))
+    }
+
+    /// Whether the holder of this P-256 key signed the message. All three may be anyone's bytes.
+    package static func verify(signature: [UInt8], of message: [UInt8], by publicKey: [UInt8]) -> Bool {
+        OpenSSL.prepare()
+        let context = EVP_MD_CTX_new()
+        let key = publicKey.withUnsafeBufferPointer { der in
+            var cursor = der.baseAddress
+            return d2i_PUBKEY(nil, &cursor, der.count)
+        }
+        defer {
+            EVP_PKEY_free(key)
+            EVP_MD_CTX_free(context)
+            ERR_clear_error()
+        }
+        // Bytes after the key would give it another fingerprint.
+        guard let key, isP256(key), i2d_PUBKEY(key, nil) == publicKey.count else { return false }
+        return EVP_DigestVerifyInit(context, nil, EVP_sha256(), nil, key) == 1
+            && EVP_DigestVerify(context, signature, signature.count, message, message.count) == 1
+    }
+
+    private static func isP256(_ key: OpaquePointer) -> Bool {
+        var curve = [CChar](repeating: 0, count: 64)
+        return EVP_PKEY_get_group_name(key, &curve, curve.count, nil) == 1 && OBJ_sn2nid(curve) == NID_X9_62_prime256v1
+    }
+
     private func pem() throws(NetworkError) -> [UInt8] {
         let bio = BIO_new(BIO_s_mem())
         defer { BIO_free(bio) }
@@ -84,13 +126,10 @@ package final class DeviceKey: @unchecked Sendable {
             return bio.flatMap { PEM_read_bio_PrivateKey($0, nil, { _, _, _, _ in -1 }, nil) }
         }
         guard let key else { return nil }
-        var curve = [CChar](repeating: 0, count: 64)
         let check = EVP_PKEY_CTX_new(key, nil)
         defer { EVP_PKEY_CTX_free(check) }
         // The pairwise check catches a flipped bit that leaves the file well formed.
-        guard EVP_PKEY_get_group_name(key, &curve, curve.count, nil) == 1, OBJ_sn2nid(curve) == NID_X9_62_prime256v1,
-            EVP_PKEY_pairwise_check(check) == 1
-        else {
+        guard isP256(key), EVP_PKEY_pairwise_check(check) == 1 else {
             EVP_PKEY_free(key)
             return nil
         }

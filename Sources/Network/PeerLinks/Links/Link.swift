@@ -29,8 +29,6 @@ package final class Link {
     package var onFrame: (@EventLoop ([UInt8]) -> Void)? { didSet { advanceSoon() } }
     /// Called once, however the link ends, `close()` included; with nil if it ended in good order.
     package var onClose: (@EventLoop (LinkError?) -> Void)? { didSet { advanceSoon() } }
-    /// Called when bytes have come that complete no frame.
-    package var onTrickle: (@EventLoop () -> Void)?
     /// Called when bytes that had to wait have left the queue, whether or not it is empty now.
     package var onProgress: (@EventLoop () -> Void)?
     /// While true, no frame is delivered and the peer is slowed down.
@@ -44,7 +42,6 @@ package final class Link {
     private let channel: SecureChannel
     private let frameLimit: Int
     private var phase = Phase.open
-    private var lastDelivery = Clocks.monotonic
     private var lastProgress = Clocks.monotonic
     private var isAdvanceDue = false
     private var timer: LoopTimer?
@@ -140,7 +137,6 @@ package final class Link {
     private func exchangeFrames() throws(LinkError) {
         while case .open = phase, !isReadingPaused, let onFrame {
             if let frame = try channel.nextFrame(limit: frameLimit) {
-                lastDelivery = channel.lastReceived
                 onFrame(frame)
             } else if channel.session.peerHasClosed {
                 channel.writer = FrameWriter()
@@ -150,8 +146,6 @@ package final class Link {
             } else if let ending = channel.ending {
                 throw ending
             } else {
-                if channel.lastReceived > lastDelivery { onTrickle?() }
-                lastDelivery = channel.lastReceived
                 break
             }
         }

@@ -52,7 +52,7 @@ final class TestDevice {
         switch event {
         case .found(let peer): #expect(present.insert(peer).inserted)
         case .lost(let peer): #expect(present.remove(peer) != nil)
-        case .census(let settled, _): isSettled = settled
+        case .census: isSettled = board.isSettled
         case .slow: Issue.record("The local network is not slow.")
         case .hint(let hint, _): hints.append(hint)
         case .dialFailed(_, let reason): dialFailures.append(reason)
