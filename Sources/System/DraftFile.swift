@@ -13,6 +13,7 @@ package final class DraftFile: Sendable {
     private let isNameless: Bool
     private let replacing: Bool
     private let action: String
+    private let unclosed: Locked<Int32?>
 
     /// - Parameters:
     ///   - replacing: Whether a file at `path` gives way. If not, the error's code is `EEXIST`.
@@ -34,6 +35,7 @@ package final class DraftFile: Sendable {
         descriptor = try systemCall(action) {
             nameless >= 0 ? nameless : open(hiddenPath, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)
         }
+        unclosed = Locked(descriptor)
         self.path = path
         self.hiddenPath = hiddenPath
         self.isNameless = nameless >= 0
@@ -41,18 +43,22 @@ package final class DraftFile: Sendable {
         self.action = action
     }
 
+    deinit {
+        discard()
+    }
+
     /// Writes a whole file in one step.
     package static func save(
         _ bytes: [UInt8], to path: String, replacing: Bool, mode: mode_t = 0o666, action: String? = nil
     ) throws(SystemError) {
         let draft = try DraftFile(for: path, replacing: replacing, mode: mode, action: action)
-        defer { draft.discard() }
         try draft.write(bytes[...])
         try draft.commit()
     }
 
-    /// Removes whatever has not been committed. Call it once, last.
+    /// Closes the file, and removes it unless it was committed. Releasing the draft does the same.
     package func discard() {
+        guard let descriptor = unclosed.withLock({ $0.take() }) else { return }
         close(descriptor)
         unlink(hiddenPath)
     }

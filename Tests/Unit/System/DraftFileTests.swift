@@ -25,6 +25,17 @@ import Testing
         }
     }
 
+    @Test(arguments: [false, true]) func aReleasedDraftLeavesNoDescriptorOrPiece(needsPath: Bool) throws {
+        _ = try DraftFile(for: scratch.path + "/dropped", replacing: true, needsPath: needsPath)
+        try DraftFile(for: scratch.path + "/kept", replacing: true, needsPath: needsPath).commit()
+        let files = FileManager.default
+        let open = try files.contentsOfDirectory(atPath: "/proc/self/fd").compactMap {
+            try? files.destinationOfSymbolicLink(atPath: "/proc/self/fd/" + $0)
+        }
+        #expect(!open.isEmpty && !open.contains { $0.hasPrefix(scratch.path) })
+        #expect(try files.contentsOfDirectory(atPath: scratch.path) == ["kept"])
+    }
+
     @Test func foldersAreMadeForTheirOwner() throws {
         try makeFolders(scratch.path + "/a//b/", action: "make")
         for path in ["/a", "/a/b"] {
