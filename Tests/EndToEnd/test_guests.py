@@ -165,7 +165,7 @@ def test_a_guest_and_a_device_that_finds_the_host_through_avahi(lan, person, tmp
     linux = person("Linux", desk)
     run = linux.start()
     guest = scripted(host.wait_for("guests")["url"], tmp_path, "Aiko", QUICK, time.time() + 6, desk)
-    run.wait_for("peerFound", 2)
+    run.wait_for("peerFound")
     linux.command("shake", "--seconds", "12")
     assert guest.wait_for("received")["userName"] == "Linux" and run.wait_for("received")["userName"] == "Aiko"
     guest.stop()

@@ -20,8 +20,8 @@ package final class Host {
     package nonisolated let storage: Storage
     /// The device that gives the folder's card and fills its store. The host ends when that does.
     package let owner: Device?
-    /// With no owner, the one of the others that stands on the network for the rest, and is no guest.
-    package weak var lookout: Device?
+    /// With no owner, this watches the network that the guests share.
+    private(set) var networkWatch: Switchboard?
     /// Whether the owner's device is held back because there is no card to give yet.
     package private(set) var needsCard: Bool
     package var frontEnd: FrontEnd?
@@ -87,6 +87,13 @@ package final class Host {
         try await device.start()
     }
 
+    /// Starts a switchboard that belongs to no device, and stops it with the host.
+    package func watchNetwork(with board: Switchboard) throws {
+        guard stopping == nil else { throw CancellationError() }
+        try board.start()
+        networkWatch = board
+    }
+
     /// Makes the owner's device invisible and deaf to shakes, or undoes that. Later runs start as this one is left.
     package func setPaused(_ isPaused: Bool) async throws {
         isPausedByOwner = isPaused
@@ -129,6 +136,7 @@ package final class Host {
         for device in devices { device.end() }
         stopping = Task {
             for device in devices { await device.stop() }
+            await networkWatch?.stop()
             folder.unlock()
             for observer in stopObservers { observer() }
             stopObservers = []

@@ -11,6 +11,8 @@ package struct Datagram: Equatable, Sendable {
         case thanks = 3
         case goodbye = 4
         case hint = 5
+        /// Lists some of the devices at a shared port.
+        case devices = 6
     }
 
     struct Flags: OptionSet {
@@ -22,6 +24,10 @@ package struct Datagram: Equatable, Sendable {
         static let yourPortIsClosed = Flags(rawValue: 4)
         /// Somebody is looking into a problem here, so an old verdict won't do.
         static let checkAgain = Flags(rawValue: 8)
+        /// The sender is a port that several devices share. In a hint, the token names the one that speaks.
+        static let shared = Flags(rawValue: 16)
+        /// The hint is only for the device that the echo names.
+        static let addressed = Flags(rawValue: 32)
     }
 
     static let version: UInt8 = 1
@@ -37,6 +43,16 @@ package struct Datagram: Equatable, Sendable {
     var token: UInt64 = 0
     package var echo: UInt64 = 0
     var payload: [UInt8] = []
+
+    /// The device whose hint this is.
+    var speaker: RunID? { flags.contains(.shared) ? RunID(number: token) : sender }
+    /// The device that this hint is for, or nil if it is for all.
+    var recipient: RunID? { flags.contains(.addressed) ? RunID(number: echo) : nil }
+
+    var listedDevices: [RunID] {
+        stride(from: 0, through: payload.count - 8, by: 8).prefix(Headcount.crowd)
+            .compactMap { RunID(number: UInt64(bigEndian: payload, at: $0)) }
+    }
 
     package var bytes: [UInt8] {
         var bytes = Self.magic + [Self.version, kind.rawValue, flags.rawValue, 0]

@@ -31,18 +31,30 @@ package final class LocalNetwork: MeetingWay {
     /// Each "HOST:PORT" at which others may reach this device, the likeliest first.
     package var addresses: [String] { session?.ownAddresses.map(\.description) ?? [] }
     /// The likeliest "HOST:PORT", once started.
-    package var address: String { addresses.first ?? session?.port.address.description ?? "" }
+    package var address: String { session?.address ?? "" }
 
     package func start(as id: RunID, onEvent: @escaping @EventLoop (WayEvent) -> Void) throws {
         guard session == nil else { return }
-        session = try LocalSession(id: id, configuration: configuration, owner: self, onEvent: onEvent)
+        session = try LocalSession(id: id, configuration: configuration) { [weak self] event in
+            switch event {
+            case .found(let peer): onEvent(.found(peer))
+            case .lost(let peer): onEvent(.lost(peer))
+            case .settled(let isSettled): onEvent(.settled(isSettled))
+            case .hint(let hint, let sender, to: nil), .hint(let hint, let sender, to: id):
+                onEvent(.hint(hint, from: sender))
+            case .hint: break
+            case .accepted(let pipe): onEvent(.accepted(pipe))
+            case .notice(let text, let topic): onEvent(.notice(text, topic: topic))
+            case .advertisement(let peer, let info): self?.onAdvertisement?(peer, info)
+            case .publication(let event): self?.onPublication?(event)
+            case .avahi(let state): self?.onAvahiState?(state)
+            }
+        }
         updateDiscovery()
     }
 
     package func stop() async {
-        let session = session
-        self.session = nil
-        await session?.stop()
+        await session.take()?.stop()
     }
 
     package func announce(_ hint: [UInt8], to peer: RunID?) {
@@ -50,9 +62,7 @@ package final class LocalNetwork: MeetingWay {
     }
 
     package func routes(to peer: RunID) -> [Route] {
-        (session?.presence.paths(to: peer) ?? []).map { path in
-            Route(name: path.remote.description) { TCPPipe(connectingTo: path.remote) }
-        }
+        session?.routes(to: peer) ?? []
     }
 
     /// Makes a peer dialable at numeric addresses that came by some other means, and greets it there.
@@ -61,10 +71,7 @@ package final class LocalNetwork: MeetingWay {
     }
 
     package func describe(in report: inout NetworkReport) {
-        guard let session else { return }
-        report.address = address
-        report.configuration = configuration
-        session.describe(in: &report)
+        session?.describe(in: &report)
     }
 
     private func updateDiscovery() {

@@ -2,17 +2,29 @@ import Glibc
 import PeerLinks
 import ShakeSystem
 
-/// A `LocalNetwork` from start to stop: it joins `Presence` to the sockets, the clock and discovery.
+/// A port on the local network from start to stop: it joins `Presence` to the sockets, the clock and discovery.
 @EventLoop
 final class LocalSession {
+    enum Event {
+        case found(RunID)
+        case lost(RunID)
+        case settled(Bool)
+        case hint([UInt8], from: RunID, to: RunID?)
+        case accepted(TCPPipe)
+        case notice(String, topic: String)
+        case advertisement(of: RunID, info: [String: String]?)
+        case publication(PublicationEvent)
+        case avahi(AvahiState)
+    }
+
     let port: ListeningPort
     private(set) var presence: Presence
     private(set) var discovery: Discovery?
 
+    private let configuration: LANConfiguration
     private let filter: InterfaceFilter
     private let fixedPeers: [HostAndPort]
-    private weak var owner: LocalNetwork?
-    private var onEvent: (@EventLoop (WayEvent) -> Void)?
+    private var onEvent: (@EventLoop (Event) -> Void)?
     /// When each host name may next be looked up.
     private var lookupTimes: [HostAndPort: Double] = [:]
     private var reportedInfo: [RunID: [String: String]] = [:]
@@ -22,18 +34,19 @@ final class LocalSession {
     }
 
     init(
-        id: RunID, configuration: LocalNetwork.Configuration, owner: LocalNetwork,
-        onEvent: @escaping @EventLoop (WayEvent) -> Void
+        id: RunID, configuration: LANConfiguration, isShared: Bool = false,
+        onEvent: @escaping @EventLoop (Event) -> Void
     ) throws {
         fixedPeers = try configuration.peers.map(Self.fixedPeer)
         port = try ListeningPort(HostAndPort(configuration.listen ?? "0"))
         filter = InterfaceFilter(allowed: configuration.allowedInterfaces, denied: configuration.deniedInterfaces)
         let scope = Datagram.digest(serviceType: configuration.serviceType, scope: configuration.scope)
-        presence = Presence(id: id, scope: scope, isObserver: configuration.isObserver)
-        self.owner = owner
+        presence = Presence(id: id, scope: scope, isObserver: configuration.isObserver, isShared: isShared)
+        self.configuration = configuration
         self.onEvent = onEvent
         do {
-            try port.start(onConnection: { self.accept($0) }, onDatagram: { self.receive($0, along: $1, on: $2) })
+            try port.tcp.start { [weak self] in self?.accept(TCPPipe(accepted: $0, from: $1)) }
+            try port.udp.start { [weak self] in self?.receive($0, along: $1, on: $2) }
         } catch {
             port.close()
             throw error
@@ -79,11 +92,12 @@ final class LocalSession {
             }
     }
 
+    /// The likeliest "HOST:PORT".
+    var address: String { (ownAddresses.first ?? port.address).description }
+
     func stop() async {
-        if !presence.isObserver {
-            // Nothing answers a goodbye, so it goes twice.
-            perform(presence.tell(.goodbye, to: nil) + presence.tell(.goodbye, to: nil))
-        }
+        // Nothing answers a goodbye, so it goes twice.
+        perform(presence.sayGoodbye() + presence.sayGoodbye())
         onEvent = nil
         timer.cancel()
         reachability.stop()
@@ -91,8 +105,19 @@ final class LocalSession {
         await discovery?.stop()
     }
 
-    func announce(_ hint: [UInt8], to peer: RunID?) {
-        perform(presence.tell(.hint, hint, to: peer))
+    func announce(_ hint: [UInt8], from speaker: RunID? = nil, to peer: RunID?) {
+        perform(presence.announce(hint, from: speaker, to: peer))
+    }
+
+    func list(_ devices: [RunID]) {
+        perform(presence.list(devices))
+    }
+
+    func routes(to peer: RunID) -> [Route] {
+        presence.addresses(of: peer).map { address, isShared in
+            let preamble = isShared ? peer.number.bigEndianBytes : []
+            return Route(name: address.description) { TCPPipe(connectingTo: address, preamble: preamble) }
+        }
     }
 
     func introduce(_ peer: RunID, at texts: [String]) {
@@ -108,6 +133,8 @@ final class LocalSession {
     }
 
     func describe(in report: inout NetworkReport) {
+        report.address = address
+        report.configuration = configuration
         report.interfaces = NetworkInterface.all(filter: discoveryFilter)
         if reachability.refresh(presence) { perform(presence.askForChecks()) }
         reachability.describe(presence, in: &report)
@@ -138,9 +165,9 @@ final class LocalSession {
             guard let onEvent else { return }
             switch effect {
             case .send(let datagram, let path):
-                port.send(datagram.bytes, along: path)
-            case .hint(let hint, let peer):
-                onEvent(.hint(hint, from: peer))
+                port.udp.send(datagram.bytes, along: path)
+            case .hint(let hint, let sender, let recipient):
+                onEvent(.hint(hint, from: sender, to: recipient))
             case .checkPort(let peer):
                 reachability.doubt(peer)
             case .found(let peer):
@@ -155,11 +182,10 @@ final class LocalSession {
     }
 
     private func reportInfo(of peer: RunID) {
-        guard let onAdvertisement = owner?.onAdvertisement else { return }
         let info = presence.peers[peer] == nil ? nil : discovery?.info(of: peer)
         guard info != reportedInfo[peer] else { return }
         reportedInfo[peer] = info
-        onAdvertisement(peer, info)
+        onEvent?(.advertisement(of: peer, info: info))
     }
 
     private func handle(_ event: Discovery.Event) {
@@ -172,8 +198,8 @@ final class LocalSession {
             reportInfo(of: peer)
         case .settled(let isSettled): onEvent?(.settled(isSettled))
         case .notice(let text, let topic): onEvent?(.notice(text, topic: topic))
-        case .publication(let event): owner?.onPublication?(event)
-        case .state(let state): owner?.onAvahiState?(state)
+        case .publication(let event): onEvent?(.publication(event))
+        case .state(let state): onEvent?(.avahi(state))
         }
     }
 

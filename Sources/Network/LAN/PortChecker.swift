@@ -33,7 +33,7 @@ final class PortChecker<Subject: Hashable & Sendable> {
         for subject in records.keys where !subjects.contains(subject) { forget(subject) }
         var running = records.values.reduce(0) { $0 + $1.pipes.count }
         for subject in subjects where running < concurrencyLimit && records[subject]?.due ?? 0 <= now {
-            let pipes = addresses(subject).prefix(4).map(TCPPipe.init(connectingTo:))
+            let pipes = addresses(subject).prefix(4).map { TCPPipe(connectingTo: $0) }
             guard !pipes.isEmpty else { continue }
             running += pipes.count
             records[subject, default: Record()].pipes = pipes

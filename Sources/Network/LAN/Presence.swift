@@ -9,7 +9,7 @@ package struct Presence {
         case send(Datagram, DatagramPath)
         case found(RunID)
         case lost(RunID)
-        case hint([UInt8], from: RunID)
+        case hint([UInt8], from: RunID, to: RunID?)
         case checkPort(of: RunID)
     }
 
@@ -17,12 +17,17 @@ package struct Presence {
         /// The ways along which it has answered, best first.
         var paths: [(path: DatagramPath, heard: Double)]
         let foundAt: Double
+        /// A shared port is no device itself, so only those that it lists are found.
+        let isShared: Bool
         var greetAt: Double
         var expiry: Double
         /// What it last said about the two TCP ports.
         var theirFlags: Datagram.Flags = []
         /// What we tell it about its port.
         var ourFlags: Datagram.Flags = []
+
+        /// Hints go along several paths, because a dead one shows only at the next heartbeat and a shake can't wait.
+        var pathsInUse: [DatagramPath] { paths.prefix(4).map(\.path) }
     }
 
     /// Where a lead came from.
@@ -49,22 +54,24 @@ package struct Presence {
     package static let peerLimit = 1024
     package static let peerLimitPerHost = 128
     static let addressLimit = 8
-    /// Hints go along several paths, because a dead one shows only at the next heartbeat and a shake can't wait.
-    static let pathsInUse = 4
 
     package let id: RunID
     let scope: UInt64
     /// An observer never thanks, so nobody counts it as present.
     let isObserver: Bool
+    /// The devices that our port lists, if it is shared.
+    private var ownDevices: [RunID]?
     private let secret = UInt64.random(in: .min ... .max)
     private(set) var peers: [RunID: Peer] = [:]
     private(set) var leads: [Source: Lead] = [:]
     private var occupants: [SocketAddress: RunID] = [:]
+    private var remoteDevices = RemoteDevices()
 
-    package init(id: RunID, scope: UInt64, isObserver: Bool = false) {
+    package init(id: RunID, scope: UInt64, isObserver: Bool = false, isShared: Bool = false) {
         self.id = id
         self.scope = scope
         self.isObserver = isObserver
+        ownDevices = isShared ? [] : nil
     }
 
     package mutating func receive(_ datagram: Datagram, along path: DatagramPath, at now: Double) -> [Effect] {
@@ -86,12 +93,19 @@ package struct Presence {
             let thanks = datagram.kind == .welcome && !isObserver
             let answer = thanks ? [send(.thanks, to: sender, along: path, echo: datagram.token)] : []
             defer { peers[sender]?.theirFlags = datagram.flags }
-            return answer + confirm(sender, along: path, at: now)
+            return answer + confirm(sender, isShared: datagram.flags.contains(.shared), along: path, at: now)
+                + sendDeviceList(along: [path])
         case .goodbye:
             return occupants[path.remote] == sender ? remove(sender) : []
         case .hint:
             // Hints are repeated, so a stranger's next one counts, once it has answered.
-            return [peers[sender] == nil ? send(.hello, to: nil, along: path) : .hint(datagram.payload, from: sender)]
+            guard let peer = peers[sender] else { return [send(.hello, to: nil, along: path)] }
+            guard let speaker = peer.isShared ? datagram.speaker : sender else { return [] }
+            if peer.isShared { remoteDevices.hear(speaker, at: sender) }
+            return [.hint(datagram.payload, from: speaker, to: datagram.recipient)]
+        case .devices:
+            guard occupants[path.remote] == sender, peers[sender]?.isShared == true else { return [] }
+            return remoteDevices.list(datagram.listedDevices.filter { $0 != id && !isDevice($0) }, at: sender)
         }
     }
 
@@ -125,7 +139,7 @@ package struct Presence {
             if now >= peer.expiry {
                 effects += remove(id)
             } else if now < peer.greetAt + 2 {
-                effects += peer.paths.prefix(Self.pathsInUse).map { send(.hello, to: id, along: $0.path) }
+                effects += peer.pathsInUse.map { send(.hello, to: id, along: $0) }
             } else {
                 // Its usual addresses have gone quiet; it may still have another.
                 effects += paths(to: id).map { send(.hello, to: id, along: $0) }
@@ -139,13 +153,31 @@ package struct Presence {
         return effects
     }
 
-    /// A hint or a goodbye for one peer, or for all.
-    package func tell(_ kind: Datagram.Kind, _ payload: [UInt8] = [], to recipient: RunID?) -> [Effect] {
-        let datagram = Datagram(kind: kind, scope: scope, sender: id, payload: payload)
-        let recipients = recipient.map { peers[$0].map { [$0] } ?? [] } ?? Array(peers.values)
-        return recipients.flatMap { $0.paths.prefix(Self.pathsInUse) }.map {
-            .send(datagram, $0.path)
-        }
+    /// Sends a hint to one device, or to all. At a shared port, `speaker` is the device whose hint it is.
+    package func announce(_ hint: [UInt8], from speaker: RunID? = nil, to recipient: RunID?) -> [Effect] {
+        let datagram = Datagram(
+            kind: .hint, flags: sharing.union(recipient == nil ? [] : .addressed), scope: scope, sender: id,
+            token: speaker?.number ?? 0, echo: recipient?.number ?? 0, payload: hint)
+        guard let recipient else { return pathsToAll.map { .send(datagram, $0) } }
+        let ports = sharedPorts(of: recipient) + [isDevice(recipient) ? peers[recipient] : nil].compactMap(\.self)
+        return ports.flatMap(\.pathsInUse).map { .send(datagram, $0) }
+    }
+
+    package func sayGoodbye() -> [Effect] {
+        isObserver ? [] : pathsToAll.map { .send(Datagram(kind: .goodbye, scope: scope, sender: id), $0) }
+    }
+
+    /// Sets the devices that our shared port lists.
+    package mutating func list(_ devices: [RunID]) -> [Effect] {
+        ownDevices = devices
+        return sendDeviceList(along: pathsToAll)
+    }
+
+    /// Where to dial a device, best first. A shared port must be told which device is meant.
+    package func addresses(of device: RunID) -> [(address: SocketAddress, isShared: Bool)] {
+        let own = peers[device]?.isShared == true ? [] : paths(to: device).map { ($0.remote, false) }
+        let shared = sharedPorts(of: device).flatMap(\.paths).map { ($0.path.remote, true) }
+        return Array((own + shared).prefix(2 * Self.addressLimit))
     }
 
     /// Tells a peer whether we can connect to its TCP port, from now on.
@@ -182,14 +214,31 @@ package struct Presence {
         lead.peer.map { peers[$0] != nil } ?? lead.addresses.contains { occupants[$0] != nil }
     }
 
-    private mutating func confirm(_ sender: RunID, along path: DatagramPath, at now: Double) -> [Effect] {
+    private var sharing: Datagram.Flags { ownDevices == nil ? [] : .shared }
+    private var pathsToAll: [DatagramPath] { peers.values.flatMap(\.pathsInUse) }
+
+    private func isDevice(_ id: RunID) -> Bool { peers[id]?.isShared == false }
+
+    private func sharedPorts(of device: RunID) -> [Peer] {
+        remoteDevices.ports(of: device).compactMap { peers[$0] }
+    }
+
+    /// It goes with every heartbeat, which makes up for one that was lost.
+    private func sendDeviceList(along paths: [DatagramPath]) -> [Effect] {
+        guard let ids = ownDevices?.flatMap(\.number.bigEndianBytes) else { return [] }
+        return paths.map { .send(Datagram(kind: .devices, flags: .shared, scope: scope, sender: id, payload: ids), $0) }
+    }
+
+    private mutating func confirm(_ sender: RunID, isShared: Bool, along path: DatagramPath, at now: Double) -> [Effect]
+    {
         // Another id at the same address and port is a restart.
         var effects = occupants[path.remote].flatMap { $0 == sender ? nil : remove($0) } ?? []
         if peers[sender] == nil {
-            effects += makeRoom(for: path.remote) + [.found(sender)]
+            effects += makeRoom(for: path.remote)
+            if !isShared, !remoteDevices.unlist(sender) { effects.append(.found(sender)) }
             for (source, lead) in leads where lead.peer == sender { leads[source]?.hasAnswered = true }
         }
-        var peer = peers[sender] ?? Peer(paths: [], foundAt: now, greetAt: now, expiry: now)
+        var peer = peers[sender] ?? Peer(paths: [], foundAt: now, isShared: isShared, greetAt: now, expiry: now)
         // Paths that answer together keep their order; one that has missed a heartbeat falls behind.
         if let index = peer.paths.firstIndex(where: { $0.path.remote == path.remote }) {
             peer.paths[index] = (path, now)
@@ -224,14 +273,14 @@ package struct Presence {
         guard let peer = peers.removeValue(forKey: id) else { return [] }
         for entry in peer.paths { occupants[entry.path.remote] = nil }
         leads[.introduction(id)] = nil
-        return [.lost(id)]
+        return peer.isShared ? remoteDevices.remove(port: id) : [.lost(id)]
     }
 
     private func send(
         _ kind: Datagram.Kind, to peer: RunID?, along path: DatagramPath, echo: UInt64 = 0,
         adding more: Datagram.Flags = []
     ) -> Effect {
-        let flags = (peer.flatMap { peers[$0]?.ourFlags } ?? []).union([.checkMyPort, more])
+        let flags = (peer.flatMap { peers[$0]?.ourFlags } ?? []).union([.checkMyPort, sharing, more])
         let token = token(for: path.remote)
         return .send(Datagram(kind: kind, flags: flags, scope: scope, sender: id, token: token, echo: echo), path)
     }

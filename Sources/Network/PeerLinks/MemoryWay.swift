@@ -3,13 +3,35 @@ import ShakeSystem
 /// Where the devices of one process meet, with no socket.
 @EventLoop
 package final class MemoryRoom {
+    package var onListChange: (@EventLoop ([RunID]) -> Void)?
     fileprivate var members: [RunID: @EventLoop (WayEvent) -> Void] = [:]
+    private var headcount: Headcount
 
-    package nonisolated init() {}
+    /// Only the earliest `limit` members are found. All are heard.
+    package nonisolated init(listing limit: Int = .max) {
+        headcount = Headcount(listing: limit)
+    }
+
+    package var listed: [RunID] { headcount.listed }
+
+    fileprivate func set(_ id: RunID, isPresent: Bool) {
+        let changes = headcount.set(id, isPresent: isPresent)
+        for change in changes {
+            if case .found(let newcomer) = change { tellAll(change, but: newcomer) } else { tellAll(change, but: id) }
+        }
+        if !changes.isEmpty { onListChange?(listed) }
+    }
 
     /// Later, as a network would, and only if the member is still there.
-    fileprivate func tell(_ member: RunID, _ event: @escaping @EventLoop () -> WayEvent) {
-        EventLoop.post { self.members[member]?(event()) }
+    fileprivate func tell(_ member: RunID, _ event: WayEvent) {
+        EventLoop.post { self.members[member]?(event) }
+    }
+
+    /// The same for all who are members now, in one job.
+    fileprivate func tellAll(_ event: WayEvent, but sender: RunID) {
+        EventLoop.post { [recipients = members.keys] in
+            for member in recipients where member != sender { self.members[member]?(event) }
+        }
     }
 }
 
@@ -17,6 +39,10 @@ package final class MemoryRoom {
 @EventLoop
 package final class MemoryWay: MeetingWay {
     package let findsEveryone = true
+    /// While false, nobody counts the device as near. It can still finish an exchange.
+    package var isPresent = true {
+        didSet { if isPresent != oldValue, let id { room.set(id, isPresent: isPresent) } }
+    }
 
     private let room: MemoryRoom
     private var id: RunID?
@@ -27,26 +53,21 @@ package final class MemoryWay: MeetingWay {
 
     package func start(as id: RunID, onEvent: @escaping @EventLoop (WayEvent) -> Void) {
         self.id = id
-        for other in room.members.keys {
-            room.tell(other) { .found(id) }
-            room.tell(id) { .found(other) }
-        }
+        for other in room.listed { room.tell(id, .found(other)) }
         room.members[id] = onEvent
-        room.tell(id) { .settled(true) }
+        room.set(id, isPresent: isPresent)
+        room.tell(id, .settled(true))
     }
 
     package func stop() async {
-        guard let id else { return }
-        self.id = nil
+        guard let id = id.take() else { return }
         room.members[id] = nil
-        for other in room.members.keys { room.tell(other) { .lost(id) } }
+        room.set(id, isPresent: false)
     }
 
     package func announce(_ hint: [UInt8], to peer: RunID?) {
         guard let id else { return }
-        for other in peer.map({ [$0] }) ?? Array(room.members.keys) where other != id {
-            room.tell(other) { .hint(hint, from: id) }
-        }
+        if let peer { room.tell(peer, .hint(hint, from: id)) } else { room.tellAll(.hint(hint, from: id), but: id) }
     }
 
     package func routes(to peer: RunID) -> [Route] {

@@ -47,7 +47,7 @@ enum RunCommand {
         let limit = try invocation.number(timeout, in: 0...1e9)
         let hostsGuests = try GuestOptions.areWanted(by: invocation)
         let hosting = hostsGuests ? try await Hosting(invocation, options: setup.options.device) : nil
-        hosting?.seatOwner(&setup.options.device)
+        hosting?.includeOwner(&setup.options.device)
         // The radio is the owner's alone: it has room for one device's advertisement.
         setup.options.ways += BluetoothOption.ways(for: invocation)
         let host: Host

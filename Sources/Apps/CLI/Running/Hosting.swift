@@ -17,7 +17,7 @@ final class Hosting {
     private let wantsJSON: Bool
     private let rules: Rules
     private let moreWays: [Way]
-    private nonisolated let hub: Hub
+    private nonisolated let port: SharedPort
 
     /// Each guest opens the options' ways for itself, so they must not hold a radio.
     init(_ invocation: Invocation, options: DeviceOptions) throws(UsageError) {
@@ -25,20 +25,20 @@ final class Hosting {
         wantsJSON = invocation.wantsJSON
         rules = options.rules(for: .contacts)
         moreWays = options.ways
-        hub = Hub(options.networkConfiguration(by: rules))
+        port = SharedPort(options.networkConfiguration(by: rules))
     }
 
-    /// Has the owner's device meet the guests, and the local network through their hub.
-    nonisolated func seatOwner(_ options: inout DeviceOptions) {
+    /// Has the owner's device meet the guests, and share their port.
+    nonisolated func includeOwner(_ options: inout DeviceOptions) {
         options.localNetwork = false
         options.ways =
-            [Way { [hub] _ in Entrance(to: hub) }, Way { [hub] _ in Seat(at: hub, needsDoor: false) }]
+            [Way { [port] _ in MemoryWay(in: port.room) }, Way { [port] _ in SharedPortWay(at: port) }]
             + options.ways
     }
 
     func start(on host: Host, in session: Session) async throws {
         let printer = session.printer
-        let guests = GuestList(at: hub, moreWays: moreWays, rules: rules) { try await host.add($0) }
+        let guests = GuestList(at: port, moreWays: moreWays, rules: rules) { try await host.add($0) }
         let server = GuestServer(settings, folder: host.setup.options.dataFolder, guests: guests)
         server.onNotice = { printer.note($0, from: nil) }
         server.onCode = { [self] code in
@@ -48,11 +48,7 @@ final class Hosting {
         host.countGuests = { [weak guests] in guests?.presentCount }
         session.guests = server
         do {
-            if host.owner == nil {
-                let device = try lookout(telling: printer)
-                host.lookout = device
-                try await host.add(device)
-            }
+            if host.owner == nil { try watchNetwork(for: host, telling: printer) }
             try server.start()
         } catch is CancellationError {
             // The host was told to end meanwhile.
@@ -62,19 +58,26 @@ final class Hosting {
         }
     }
 
-    /// With no owner, a device that never shakes stands on the network for the guests, and tells how that fares.
-    private func lookout(telling printer: EventPrinter) throws -> Device {
-        let ways = try [Entrance(to: hub)] + moreWays.map { try $0.open(rules.place) }
-        let device = Device(key: try DeviceKey(), motion: nil, ways: ways, offer: nil, inbox: NoInbox(), rules: rules)
-        device.onEvent { [wantsJSON] timed in
-            switch timed.event {
+    /// With no owner's device to do so, this keeps the port open and tells how the network and the broker fare.
+    private func watchNetwork(for host: Host, telling printer: EventPrinter) throws {
+        let show = { @EventLoop [wantsJSON] (event: DeviceEvent) in
+            if wantsJSON { printer.show(TimedEvent(event: event, time: Clocks.unix), with: Status(), from: nil) }
+        }
+        let network = SharedPortWay(at: port)
+        let board = Switchboard(
+            id: .random(), key: try DeviceKey(), protocolName: "none", frameLimit: 0,
+            ways: try [network] + moreWays.map { try $0.open(rules.place) }
+        ) { event in
+            switch event {
             case .notice(let text): printer.note(text, from: nil)
-            case .ready where wantsJSON, .peerFound where wantsJSON, .peerLost where wantsJSON:
-                printer.show(timed, with: device.status, from: nil)
+            case .found(let peer): show(.peerFound(peer.text))
+            case .lost(let peer): show(.peerLost(peer.text))
             default: break
             }
         }
-        return device
+        board.acceptsLinks = false
+        try host.watchNetwork(with: board)
+        show(.ready(address: network.address))
     }
 
     private func poster(for code: GuestCode) -> [String] {
@@ -93,8 +96,4 @@ final class Hosting {
         }
         return lines
     }
-}
-
-private final class NoInbox: Inbox {
-    func keep(_ delivery: Delivery, exchange: String) throws -> Arrival? { throw CancellationError() }
 }

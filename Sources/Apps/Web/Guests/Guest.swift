@@ -31,15 +31,16 @@ final class Guest {
     var requests = Allowance(perSecond: 40, burst: 200)
 
     private let motion = PageMotion()
-    private let seat: Seat
+    private let neighbours: MemoryWay
 
-    init(key: DeviceKey, at hub: Hub, moreWays: [any MeetingWay], rules: Rules) {
-        seat = Seat(at: hub)
-        seat.isPresent = false
-        device = Device(key: key, motion: motion, ways: [seat] + moreWays, offer: nil, inbox: inbox, rules: rules)
+    init(key: DeviceKey, at port: SharedPort, moreWays: [any MeetingWay], rules: Rules) {
+        neighbours = MemoryWay(in: port.room)
+        neighbours.isPresent = false
+        let ways = [neighbours, SharedPortWay(at: port)] + moreWays
+        device = Device(key: key, motion: motion, ways: ways, offer: nil, inbox: inbox, rules: rules)
     }
 
-    var isPresent: Bool { seat.isPresent }
+    var isPresent: Bool { neighbours.isPresent }
 
     /// A new document takes over, as after a reload. An exchange that is under way goes on.
     func welcome(_ profile: Profile, from client: SocketAddress?) {
@@ -52,7 +53,7 @@ final class Guest {
 
     func take(_ batch: MotionBatch) {
         lastHeard = Clocks.monotonic
-        seat.isPresent = true
+        neighbours.isPresent = true
         motion.take(batch, at: lastHeard)
     }
 
@@ -60,7 +61,7 @@ final class Guest {
     func stepAway() {
         guard isPresent else { return }
         motion.restart()
-        seat.isPresent = false
+        neighbours.isPresent = false
     }
 
     func end() {

@@ -19,7 +19,7 @@ package final class GuestList {
     package private(set) var exchanges = 0
     var limits = Limits()
 
-    private let hub: Hub
+    private let port: SharedPort
     private let moreWays: [Way]
     private let rules: Rules
     private let start: @EventLoop (Device) async throws -> Void
@@ -30,9 +30,10 @@ package final class GuestList {
     /// - Parameters:
     ///   - moreWays: Those that each guest opens for itself, such as a broker.
     ///   - start: Starts a guest's device.
-    package init(at hub: Hub, moreWays: [Way], rules: Rules, start: @escaping @EventLoop (Device) async throws -> Void)
-    {
-        self.hub = hub
+    package init(
+        at port: SharedPort, moreWays: [Way], rules: Rules, start: @escaping @EventLoop (Device) async throws -> Void
+    ) {
+        self.port = port
         self.moreWays = moreWays
         self.rules = rules
         self.start = start
@@ -64,7 +65,7 @@ package final class GuestList {
 
     private func add(_ key: DeviceKey, from client: SocketAddress?) throws -> Guest {
         if byKey.count >= limits.guests { dismiss(try whoGivesWay(to: client)) }
-        let guest = Guest(key: key, at: hub, moreWays: try moreWays.map { try $0.open(rules.place) }, rules: rules)
+        let guest = Guest(key: key, at: port, moreWays: try moreWays.map { try $0.open(rules.place) }, rules: rules)
         byKey[key.fingerprint] = guest
         guest.device.onEvent { [weak self, id = guest.device.id] in self?.count($0.event, of: id) }
         Task {

@@ -1,5 +1,6 @@
 import Glibc
 import PeerLinks
+import PeerLinksLAN
 import ShakeSystem
 
 /// The HTTPS listener that phones join through, and the code that leads them to it.
@@ -153,7 +154,7 @@ package final class GuestServer {
         return made
     }
 
-    private func listen(at port: UInt16?) throws(NetworkError) -> HTTPListener {
+    private func listen(at port: UInt16?) throws(NetworkError) -> TCPListener {
         // IPv4 alone is for kernels without IPv6.
         let everywhere = [16, 4].compactMap { SocketAddress(bytes: Array(repeating: 0, count: $0), port: 0) }
         var failure = SystemError("listen for guests", code: EADDRNOTAVAIL)
@@ -161,7 +162,7 @@ package final class GuestServer {
             let place = address.map { "\($0.with(port: port))" } ?? "port \(port)"
             for address in address.map({ [$0] }) ?? everywhere {
                 do {
-                    return try HTTPListener(on: address.with(port: port), action: "listen for guests on \(place)")
+                    return try TCPListener(on: address.with(port: port), action: "listen for guests on \(place)")
                 } catch {
                     failure = error
                     if error.code == EADDRINUSE { break }

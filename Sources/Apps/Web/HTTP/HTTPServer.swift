@@ -1,5 +1,6 @@
 import Glibc
 import PeerLinks
+import PeerLinksLAN
 import ShakeSystem
 
 /// What a server serves.
@@ -64,7 +65,7 @@ final class HTTPServer {
     private let site: any Site
     private let limits: Limits
     private let daemon: HTTPDaemon
-    private var listener: HTTPListener?
+    private var listener: TCPListener?
     private var arrivals: Allowances<SocketAddress>?
     private var connections: [Int32: Connection] = [:]
     private var heldBytes = 0
@@ -74,12 +75,12 @@ final class HTTPServer {
     convenience init(port: UInt16, site: any Site) throws(SystemError) {
         let action = "serve the page on 127.0.0.1:\(port)"
         guard let address = SocketAddress(bytes: [127, 0, 0, 1], port: port) else { throw SystemError(action) }
-        try self.init(on: HTTPListener(on: address, action: action), site: site)
+        try self.init(on: TCPListener(on: address, action: action), site: site)
     }
 
     /// It takes over the listener, and serves and stays alive until `stop()`.
     init(
-        on listener: HTTPListener, site: any Site, certificate: ServerCertificate? = nil, limits: Limits = Limits()
+        on listener: TCPListener, site: any Site, certificate: ServerCertificate? = nil, limits: Limits = Limits()
     ) throws(SystemError) {
         do {
             // The daemon counts a connection that was dropped here until it has seen it close.

@@ -15,8 +15,9 @@ extension Host {
         case .reload:
             do { try await reload() } catch { return ControlReply(refusal: "\(error)") }
         case .status:
+            let network = owner?.network ?? networkWatch?.report()
             return ControlReply(
-                network: (owner ?? lookout)?.network, address: (owner ?? lookout)?.address, room: setup.options.room,
+                network: network, address: owner?.address ?? network?.address, room: setup.options.room,
                 motionSource: owner?.status.motionSource, host: report)
         case .pause, .resume:
             guard owner != nil else { return ControlReply(refusal: "This host has no device of its own to pause.") }

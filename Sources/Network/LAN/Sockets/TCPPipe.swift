@@ -15,9 +15,13 @@ package final class TCPPipe: BytePipe {
     package var isReading = true { didSet { updateInterest() } }
     /// The `errno` that ended the pipe.
     private(set) var failure: Int32?
+    /// Called once, however the pipe ends.
+    var onClose: (@EventLoop () -> Void)?
 
     private var descriptor: Int32
     private var isBlocked = false
+    private var unsentPreamble: ArraySlice<UInt8> = []
+    private var readLimit = buffer.count
     private var watch: DescriptorWatch?
     private var onEvent: (@EventLoop (PipeEvent) -> Void)?
     private lazy var stallTimer = LoopTimer { [weak self] in self?.checkForStall() }
@@ -28,8 +32,11 @@ package final class TCPPipe: BytePipe {
     }
 
     /// Starts to connect. `.writable` tells that it has; `.ended` that it couldn't.
-    init(connectingTo remote: SocketAddress) {
+    ///
+    /// The `preamble` goes ahead of the first bytes that are written.
+    init(connectingTo remote: SocketAddress, preamble: [UInt8] = []) {
         self.remote = remote
+        unsentPreamble = preamble[...]
         isBlocked = true
         descriptor = makeSocket(remote.family, SOCK_STREAM)
         let result = descriptor < 0 ? -1 : remote.withSockaddr(family: remote.family) { connect(descriptor, $0, $1) }
@@ -40,6 +47,7 @@ package final class TCPPipe: BytePipe {
 
     package func start(onEvent: @escaping @EventLoop (PipeEvent) -> Void) {
         self.onEvent = onEvent
+        guard watch == nil else { return }
         if failure == nil {
             setOption(descriptor, IPPROTO_TCP, TCP_NODELAY, 1)
             setOption(descriptor, Int(SOL_SOCKET), SO_KEEPALIVE, 1)
@@ -55,9 +63,26 @@ package final class TCPPipe: BytePipe {
         if failure != nil { EventLoop.post { self.end() } }
     }
 
+    /// Reads exactly this many bytes. `completion` must then start the pipe or close it.
+    func readPreamble(count: Int, completion: @escaping @EventLoop ([UInt8]) -> Void) {
+        var preamble: [UInt8] = []
+        readLimit = count
+        start { [self] event in
+            guard case .received(let bytes) = event else { return }
+            preamble += bytes
+            readLimit = preamble.count < count ? count - preamble.count : Self.buffer.count
+            if preamble.count == count { completion(preamble) }
+        }
+    }
+
     package func write(_ bytes: UnsafeRawBufferPointer) -> Int {
+        if !unsentPreamble.isEmpty { unsentPreamble.removeFirst(unsentPreamble.withUnsafeBytes { send($0) }) }
+        return unsentPreamble.isEmpty ? send(bytes) : 0
+    }
+
+    private func send(_ bytes: UnsafeRawBufferPointer) -> Int {
         guard descriptor >= 0, failure == nil else { return 0 }
-        let count = send(descriptor, bytes.baseAddress, bytes.count, Int32(MSG_NOSIGNAL))
+        let count = Glibc.send(descriptor, bytes.baseAddress, bytes.count, Int32(MSG_NOSIGNAL))
         // The socket now reads as broken, and the failure is told once what had arrived has been read.
         if count < 0, errno != EAGAIN, errno != EINTR { failure = errno }
         isBlocked = count < bytes.count
@@ -73,6 +98,7 @@ package final class TCPPipe: BytePipe {
         stallTimer.cancel()
         if descriptor >= 0 { Glibc.close(descriptor) }
         descriptor = -1
+        onClose.take()?()
     }
 
     private var interest: DescriptorWatch.Readiness {
@@ -87,7 +113,7 @@ package final class TCPPipe: BytePipe {
         // A broken socket wakes the loop until it is closed, so it is read out even while paused.
         let isBroken = failure != nil || !readiness.isDisjoint(with: .broken)
         if isBroken || readiness.contains(.readable) && isReading {
-            let count = recv(descriptor, Self.buffer.baseAddress, Self.buffer.count, 0)
+            let count = recv(descriptor, Self.buffer.baseAddress, readLimit, 0)
             if count > 0 {
                 onEvent?(.received(UnsafeRawBufferPointer(rebasing: Self.buffer[..<count])))
             } else if count == 0 || failure != nil || errno != EAGAIN && errno != EINTR {
@@ -116,18 +142,10 @@ package final class TCPPipe: BytePipe {
         }
     }
 
-    private func end() {
+    /// Closes the pipe, and tells its user.
+    func end() {
         let onEvent = onEvent
         close()
         onEvent?(.ended(problem: failure.map { SystemError("", code: $0).reason }))
     }
-}
-
-func makeSocket(_ family: Int32, _ type: __socket_type) -> Int32 {
-    socket(family, Int32(type.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue), 0)
-}
-
-func setOption(_ descriptor: Int32, _ level: Int, _ name: Int32, _ value: Int32) {
-    var value = value
-    setsockopt(descriptor, Int32(level), name, &value, socklen_t(MemoryLayout<Int32>.size))
 }

@@ -23,7 +23,7 @@ struct GuestTests {
     private func gather(_ names: [String], at party: Party) async throws -> [Page] {
         let pages = try names.map { try party.join($0) }
         try await party.run(pages) {
-            pages.contains { $0.device?.status.peers.count ?? 0 < min(names.count - 1, 16) || $0.news.phase.isEmpty }
+            pages.contains { $0.device?.status.peers.count ?? 0 < min(names.count - 1, 15) || $0.news.phase.isEmpty }
         }
         return pages
     }
@@ -117,7 +117,7 @@ struct GuestTests {
         var rules = Rules()
         rules.match = .group
         let home = Shelf()
-        let ways: [any MeetingWay] = [Entrance(to: party.hub), Seat(at: party.hub, needsDoor: false)]
+        let ways: [any MeetingWay] = [SharedPortWay(at: party.port), MemoryWay(in: party.port.room)]
         let owner = try Device(
             key: DeviceKey(), motion: nil, ways: ways, offer: Profile(userName: "Owner"), inbox: home, rules: rules)
         try await owner.start()
@@ -130,7 +130,7 @@ struct GuestTests {
             rules: rules)
         try await linux.start()
         let pages = try await gather((0..<20).map(String.init), at: party)
-        try await party.run(pages) { linux.status.peers.count < 17 }
+        try await party.run(pages) { linux.status.peers.count < 16 }
         let last = try #require(pages[19].device)
         #expect(linux.status.peers[last.id.text] == nil)
 

@@ -1,6 +1,7 @@
 import Dispatch
 import Glibc
 import PeerLinks
+import PeerLinksLAN
 import ShakeSystem
 import ShakeTestSupport
 import Testing
@@ -74,7 +75,7 @@ struct HTTPServerTests {
         var limits = limits
         limits.idleSeconds = idleSeconds
         let address = try #require(SocketAddress(bytes: [127, 0, 0, 1], port: 0))
-        return try HTTPServer(on: HTTPListener(on: address, action: "listen"), site: site, limits: limits)
+        return try HTTPServer(on: TCPListener(on: address, action: "listen"), site: site, limits: limits)
     }
 
     private func head(_ path: String, announcing count: Int = 0) -> String {

@@ -12,15 +12,15 @@ import Testing
 /// A host's guests and their routes, with no listener.
 @EventLoop
 final class Party {
-    let hub: Hub
+    let port: SharedPort
     let guests: GuestList
     let routes: GuestRoutes
 
     init(_ change: (inout Rules) -> Void = { _ in }) {
         var rules = Rules()
         change(&rules)
-        hub = Hub(LANConfiguration(serviceType: "_shakematch._tcp", listen: "127.0.0.1:0", discovery: false))
-        guests = GuestList(at: hub, moreWays: [], rules: rules) { try await $0.start() }
+        port = SharedPort(LANConfiguration(serviceType: "_shakematch._tcp", listen: "127.0.0.1:0", discovery: false))
+        guests = GuestList(at: port, moreWays: [], rules: rules) { try await $0.start() }
         routes = GuestRoutes(secret: "secret", guests: guests)
     }
 

@@ -19,9 +19,11 @@ private struct World {
     }
 
     /// Starts a device, in place of any that is at its address.
-    mutating func add(host: UInt8, port: UInt16 = 1, room: UInt64 = 0, observer: Bool = false) throws -> SocketAddress {
+    mutating func add(host: UInt8, port: UInt16 = 1, room: UInt64 = 0, observer: Bool = false, shared: Bool = false)
+        throws -> SocketAddress
+    {
         let address = try #require(SocketAddress(bytes: [10, 0, 0, host], port: port))
-        devices[address] = Presence(id: .random(), scope: room, isObserver: observer)
+        devices[address] = Presence(id: .random(), scope: room, isObserver: observer, isShared: shared)
         present[address] = []
         return address
     }
@@ -49,7 +51,7 @@ private struct World {
             case .lost(let peer):
                 #expect(present[device]?.remove(peer) == peer)
                 lossCount += 1
-            case .hint(let hint, _):
+            case .hint(let hint, _, _):
                 hints.append(hint)
             case .checkPort:
                 break
@@ -103,7 +105,7 @@ struct PresenceTests {
     }
 
     @Test mutating func aRestartedPeerThatDoesNotKnowUsIsFoundAgain() throws {
-        world.run(world.devices[b]?.tell(.goodbye, to: nil), from: b)
+        world.run(world.devices[b]?.sayGoodbye(), from: b)
         _ = try world.add(host: 2)
         world.pass(seconds: 1)
         #expect(world.sees(a, only: b) && world.sees(b, only: a))
@@ -117,7 +119,7 @@ struct PresenceTests {
     }
 
     @Test mutating func aGoodbyeCountsOnlyFromThePeersOwnAddress() throws {
-        let goodbye = world.devices[b]?.tell(.goodbye, to: nil)
+        let goodbye = world.devices[b]?.sayGoodbye()
         world.run(goodbye, from: try world.add(host: 9))
         #expect(world.sees(a, only: b))
         world.run(goodbye, from: b)
@@ -125,7 +127,7 @@ struct PresenceTests {
     }
 
     @Test mutating func strangersWhoNeverAnswerLeaveNoTrace() throws {
-        guard case .send(var datagram, let path)? = world.devices[b]?.tell(.hint, [1], to: nil).first else {
+        guard case .send(var datagram, let path)? = world.devices[b]?.announce([1], to: nil).first else {
             Issue.record("There is no hint to copy")
             return
         }
@@ -143,12 +145,49 @@ struct PresenceTests {
         let latecomer = try world.add(host: 3)
         try world.point(latecomer, at: a)
         #expect(world.present[a]?.count == Presence.peerLimitPerHost + 2)
-        for honest in [b, latecomer] { world.run(world.devices[honest]?.tell(.hint, [7], to: nil), from: honest) }
+        for honest in [b, latecomer] { world.run(world.devices[honest]?.announce([7], to: nil), from: honest) }
         #expect(world.hints == [[7], [7]])
     }
 
+    @Test mutating func aSharedPortCountsAsTheDevicesThatItLists() throws {
+        let host = try world.add(host: 3, shared: true)
+        let guests = (0..<3).map { _ in RunID.random() }
+        world.run(world.devices[b]?.sayGoodbye(), from: b)
+        world.devices[b] = nil
+        try world.point(host, at: a)
+        #expect(world.present[a] == [] && world.sees(host, only: a))
+        world.run(world.devices[host]?.list(guests), from: host)
+        #expect(world.present[a] == Set(guests))
+        // This list is lost, and the next heartbeat makes up for it.
+        _ = world.devices[host]?.list([guests[1]])
+        world.pass(seconds: 10)
+        #expect(world.present[a] == [guests[1]])
+        world.devices[host] = nil
+        world.pass(seconds: 23)
+        #expect(world.present[a] == [])
+    }
+
+    @Test mutating func aFloodFromASharedPortHidesNoOtherDevice() throws {
+        let (honest, flooder) = (try world.add(host: 3, shared: true), try world.add(host: 4, shared: true))
+        for port in [honest, flooder] { try world.point(port, at: a) }
+        let (guest, single) = (RunID.random(), try #require(world.devices[b]?.id))
+        world.run(world.devices[honest]?.announce([1], from: guest, to: nil), from: honest)
+        let invented = (0..<2000).map { _ in RunID.random() }
+        for id in invented + [guest] {
+            world.run(world.devices[flooder]?.announce([2], from: id, to: nil), from: flooder)
+        }
+        for list in [[single] + invented.prefix(100), []] {
+            world.run(world.devices[flooder]?.list(list), from: flooder)
+            #expect(world.present[a]?.count == max(min(list.count, Headcount.crowd), 1))
+        }
+        let listener = try #require(world.devices[a])
+        #expect(world.sees(a, only: b))
+        #expect(listener.addresses(of: guest).contains { $0.address == honest && $0.isShared })
+        #expect(invented.count { !listener.addresses(of: $0).isEmpty } <= 512)
+    }
+
     @Test func cutAndOversizedDatagramsAreRefused() throws {
-        guard case .send(let datagram, _)? = world.devices[a]?.tell(.hint, to: nil).first else {
+        guard case .send(let datagram, _)? = world.devices[a]?.announce([], to: nil).first else {
             Issue.record("There is no hint to cut")
             return
         }
