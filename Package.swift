@@ -82,7 +82,7 @@ let network: [Target] = [
     cLibrary("Systemd", apt: "libsystemd-dev"),
 
     library("PeerLinksBluetooth", in: "Network/Bluetooth", uses: ["PeerLinks", "ShakeBus", "CShakeBluetooth"]),
-    unitTests(of: "PeerLinksBluetooth", in: "Network/Bluetooth", uses: ["ShakeSimulator"]),
+    unitTests(of: "PeerLinksBluetooth", in: "Network/Bluetooth"),
     cLibrary("Bluetooth", apt: "libbluetooth-dev"),
 
     library("NearbyPeers", in: "Network/NearbyPeers", uses: ["PeerLinksLAN", "ShakeSystem", "CShakeOpenSSL"]),
@@ -142,7 +142,8 @@ let testTools: [Target] = [
     .target(name: "ShakeTestSupport", path: "Tests/Support/Kit"),
     .executableTarget(name: "NearbyDriver", dependencies: ["NearbyPeers"], path: "Tests/Support/NearbyDriver"),
     .target(
-        name: "ShakeSimulator", dependencies: ["ShakeProtocol", "ShakeTestSupport"], path: "Tests/Simulation/Simulator"),
+        name: "ShakeSimulator", dependencies: ["ShakeProtocol", "PeerLinks", "ShakeTestSupport"],
+        path: "Tests/Simulation/Simulator"),
     .executableTarget(
         name: "ShakeSimulate", dependencies: ["ShakeSimulator", "ShakeRecordings"], path: "Tests/Simulation/Simulate"),
     .executableTarget(

@@ -18,6 +18,7 @@ package struct Matcher {
     private var isShaking = false
     /// Whether the latest shake was one too many, and so has no attempt.
     private var wasTooOften = false
+    private var announced: Announcement?
     private var timer = Double.infinity
 
     package init(settings: MatchSettings, cryptography: Cryptography, disclosure: Disclosure) {
@@ -93,6 +94,9 @@ package struct Matcher {
         let underWay = attempts.reduce(0) { $0 + $1.pairings.count(where: \.isLiveMemberOrAccepted) }
         context.slack = Double(max(underWay - 1, 0)) * Timing.slackPerExchange
         for index in attempts.indices { attempts[index].advance(&neighbourhood, links, &context) }
+        let announcement = attempts.last?.announcement(&context)
+        if announcement != announced { context.effects.append(.announce(announcement)) }
+        announced = announcement
         while let time = attempts.first?.overAt,
             attempts.count > Self.attemptLimit || context.hasWaited(for: .progress, since: time)
         {
@@ -152,8 +156,10 @@ extension Matcher {
     /// It avoids those that were heard, so two devices show the same only if they begin at the same instant.
     private func freeNumber() -> Int {
         let taken = neighbourhood.numbersInUse.union(forgotten).union(attempts.map(\.shake.number))
-        let free = ShakeClaim.numbers.filter { !taken.contains($0) }
-        return free[context.commitments.randomIndex(below: free.count)]
+        let numbers = ShakeClaim.numbers
+        var number = numbers.lowerBound + context.commitments.randomIndex(below: numbers.count)
+        while taken.contains(number) { number = number == numbers.upperBound ? numbers.lowerBound : number + 1 }
+        return number
     }
 
     private mutating func endShake() {
@@ -167,9 +173,10 @@ extension Matcher {
         switch hint {
         case .shake(let claim):
             guard peer != context.settings.runID, let noted = neighbourhood.note(claim, from: peer, &context),
-                let last = attempts.indices.last, attempts[last].isOpen
+                let last = attempts.indices.last
             else { return false }
-            if noted.isNew { attempts[last].shake.answer(peer, &context) }
+            if noted.isNew, announced != nil { attempts[last].shake.answer(peer, &context) }
+            guard attempts[last].isOpen else { return false }
             let shake = attempts[last].shake
             return attempts[last].candidates.consider(noted.sighting, beside: shake)
         case .callBack(let number):

@@ -1,4 +1,4 @@
-// Runs the production matcher under virtual time. Docs/matching.md has the commands and the figures.
+// Runs the production matcher under virtual time. Docs/performance.md has the commands and the figures.
 import FoundationEssentials
 import Glibc
 import ShakeMotion
@@ -7,27 +7,11 @@ import ShakeSimulator
 import ShakeSystem
 
 let usage = """
-    Usage: ShakeSimulate room ROW [ATTEMPTS [SEED [PAIRS.tsv]]]   one row, 1 to 4, of the table of rooms
-           ShakeSimulate radio [ATTEMPTS [SEED]]                  row 1 by Bluetooth, and two devices alone
-           ShakeSimulate faults [RUNS [FIRST_SEED]]               seeded runs in which everything goes wrong
-           ShakeSimulate replay SEED                              what each user was told in one such run
+    Usage: ShakeSimulate rooms [COUPLES [SEED [PAIRS.tsv]]]   rooms of 2 to 1,000 devices, under each kind of consent
+           ShakeSimulate radio [COUPLES [SEED]]               two devices and a room of ten, by Bluetooth
+           ShakeSimulate faults [RUNS [FIRST_SEED]]           seeded runs in which everything goes wrong
+           ShakeSimulate replay SEED                          what each user was told in one such run
     """
-
-struct Row {
-    var devices: Int
-    var gap: Double
-    var falseShakes: Double
-    var shakes: Int
-    var right: Double
-    var wrong: Double
-}
-
-let rows = [
-    Row(devices: 10, gap: 60, falseShakes: 0.5, shakes: 1, right: 0.85, wrong: 0.003),
-    Row(devices: 200, gap: 20, falseShakes: 4, shakes: 3, right: 0.95, wrong: 0.001),
-    Row(devices: 200, gap: 6, falseShakes: 4, shakes: 3, right: 0.9, wrong: 0.003),
-    Row(devices: 200, gap: 6, falseShakes: 4, shakes: 1, right: 0.8, wrong: 0.001),
-]
 
 func fail(_ message: String) -> Never {
     _ = (message + "\n").withCString { write(STDERR_FILENO, $0, strlen($0)) }
@@ -49,71 +33,81 @@ func recordings(listedIn table: String) throws -> [[[MotionSample]]] {
     }
 }
 
-func describe(_ tally: Room.Tally) -> String {
-    let right = (1...3).map { (100 * tally.rightShare(within: $0)).fixed(1) + "%" }.joined(separator: ", ")
-    return "right partner after 1, 2, 3 shakes: \(right) of \(tally.couples); "
-        + "wrong: \((100 * tally.wrongShare).fixed(3))% (\(tally.wrong) of \(tally.exchanges) exchanges)"
+func median(_ values: [Double]) -> String {
+    values.isEmpty ? "-" : values.sorted()[values.count / 2].fixed(1)
 }
 
-func measureRoom() throws -> Bool {
-    guard (1...rows.count).contains(number(at: 2)) else { fail(usage) }
-    let row = rows[number(at: 2) - 1]
-    let pairs = number(at: 2) == 4 ? try CommandLine.arguments.dropFirst(5).flatMap(recordings) : []
-    guard number(at: 2) != 4 || !pairs.isEmpty else { fail("Row 4 needs a table that lists `together` pairs.") }
-    let room = Room(seed: UInt64(number(at: 4, or: 1)), devices: row.devices, recordings: pairs)
-    room.run(attempts: number(at: 3, or: 10_000), every: row.gap, falseShakesAnHour: row.falseShakes)
-    print("shakematch   \(describe(room.tally))\nsimple rule  \(describe(room.simpleRule))")
-    for failure in room.world.audit.failures { print(failure) }
-    return room.world.audit.failures.isEmpty && room.tally.rightShare(within: row.shakes) >= row.right
-        && room.tally.wrongShare <= row.wrong
+func describe(_ tally: Room.Tally) -> String {
+    "\((100 * tally.rightShare).fixed(2))% of \(tally.couples) couples right at the first shake, \(tally.wrong) wrong, "
+        + "median \(median(tally.seconds)) s, \((Double(tally.links) / Double(max(1, tally.couples))).fixed(1)) links a couple"
+}
+
+func measureRooms() throws -> Bool {
+    let couples = number(at: 2, or: 5000)
+    let pairs = try CommandLine.arguments.dropFirst(4).flatMap(recordings)
+    var isMet = true
+    for consent in Room.Consent.allCases where consent != .together || !pairs.isEmpty {
+        for size in [2, 10, 200, 1000] {
+            for isAtOnce in [false, true] {
+                let room = Room(seed: UInt64(number(at: 3, or: 1)), devices: size, consent: consent, recordings: pairs)
+                if isAtOnce {
+                    room.runAllAtOnce(rounds: max(1, 2 * couples / size))
+                } else {
+                    room.runAtRandom(attempts: couples)
+                }
+                print("\(consent), \(size) devices, \(isAtOnce ? "all at once" : "at random"): \(describe(room.tally))")
+                for failure in room.world.audit.failures { print(failure) }
+                let isGood = consent != .compare || (room.tally.rightShare >= 0.99 && room.tally.wrong == 0)
+                isMet = isMet && isGood && room.world.audit.failures.isEmpty
+            }
+        }
+    }
+    return isMet
 }
 
 func measureRadio() -> Bool {
-    let row = rows[0]
-    let attempts = number(at: 2, or: 10_000)
-    let room = Room(seed: UInt64(number(at: 3, or: 1)), devices: row.devices, hasRadio: true)
-    room.run(attempts: attempts, every: row.gap, falseShakesAnHour: row.falseShakes)
-    print("\(row.devices) devices, \(describe(room.tally))")
+    let count = number(at: 2, or: 2000)
+    let room = Room(seed: UInt64(number(at: 3, or: 1)), devices: 10, consent: .compare, hasRadio: true)
+    room.runAtRandom(attempts: count)
+    print("10 devices, at random: \(describe(room.tally))")
     var failures = room.world.audit.failures
     for (loss, failedDials) in [(0, 0), (0.3, 0), (0.3, 0.2)] {
-        let couples = (0..<UInt64(max(attempts / 40, 1))).map {
+        let couples = (0..<UInt64(count)).map {
             Couple(seed: $0, loss: loss, failedDials: failedDials, pictureBytes: 60_000)
         }
-        let names = couples.map { $0.names ?? .infinity }.sorted()
-        let cards = couples.map { $0.cards ?? .infinity }.sorted()
         print(
-            "2 devices, loss \(loss), failed dials \(failedDials): names in \(names[names.count / 2].fixed(1)) s (median), "
-                + "\(names.count { $0 <= 5 }) of \(names.count) within 5 s, \(names.count(where: \.isInfinite)) never; "
-                + "60 KB pictures in \(cards[cards.count / 2].fixed(1)) s")
+            "2 devices, loss \(loss), failed dials \(failedDials): \(couples.count { $0.cards != nil }) of \(count) finish; "
+                + "medians: code \(median(couples.map { $0.code ?? .infinity })) s, "
+                + "names \(median(couples.map { $0.names ?? .infinity })) s, "
+                + "60 KB pictures \(median(couples.map { $0.cards ?? .infinity })) s")
         failures += couples.flatMap(\.failures)
     }
     for failure in failures { print(failure) }
-    return failures.isEmpty && room.tally.wrongShare <= row.wrong
+    return failures.isEmpty && room.tally.wrong == 0
 }
 
 func runFaults() -> Bool {
     let runs = number(at: 2, or: 100_000)
     let first = number(at: 3, or: 0)
-    var failed = 0
-    var stored = 0
-    var unconfirmed = 0
+    var (failed, stored, withImpostors, withMiddle) = (0, 0, 0, 0)
     for seed in first..<first + runs {
         let world = Ordeal(seed: UInt64(seed)).world
-        for device in world.devices {
-            stored += device.disk.count
-            unconfirmed += device.reports.count { if case .failed(.unconfirmed, _) = $0.report { true } else { false } }
-        }
+        stored += world.devices.reduce(0) { $0 + $1.disk.count }
+        if world.devices.contains(where: { $0.forger != nil }) { withImpostors += 1 }
+        if world.middle != nil { withMiddle += 1 }
         guard let failure = world.audit.failures.first else { continue }
         failed += 1
         print("seed \(seed): \(failure)")
     }
-    print("\(runs) runs, \(stored) profiles stored, \(unconfirmed) unconfirmed, \(failed) runs failed")
+    print(
+        "\(runs) runs, \(withImpostors) with impostors, \(withMiddle) with a device in between; "
+            + "\(stored) cards stored; \(failed) runs failed")
     return failed == 0
 }
 
 func replay() -> Bool {
     let world = Ordeal(seed: UInt64(number(at: 2))).world
-    let told = world.devices.flatMap { device in device.reports.map { ($0.time, "\(device.key) \($0.report)") } }
+    let told = world.devices.flatMap { device in device.reports.map { ($0.time, "\(device.name) \($0.report)") } }
     for (time, line) in told.sorted(by: { $0.0 < $1.0 }) { print(time.fixed(3), line) }
     for failure in world.audit.failures { print(failure) }
     return world.audit.failures.isEmpty
@@ -121,7 +115,7 @@ func replay() -> Bool {
 
 do {
     switch CommandLine.arguments.dropFirst().first {
-    case "room": exit(try measureRoom() ? 0 : 1)
+    case "rooms": exit(try measureRooms() ? 0 : 1)
     case "radio": exit(measureRadio() ? 0 : 1)
     case "faults": exit(runFaults() ? 0 : 1)
     case "replay": exit(replay() ? 0 : 1)

@@ -36,13 +36,20 @@ package final class Chance {
         -mean * log(number(in: 1e-12...1))
     }
 
-    /// Seeded bytes, and a quick mixer where the real program has SHA-256. No simulated device tries to break it.
+    /// Seeded bytes, and a quick mixer where the real program has SHA-256 and ECDSA. No simulated device tries to break it.
     package var cryptography: Cryptography {
-        Cryptography(
-            sha256: { bytes in
-                let seed = bytes.reduce(UInt64(0xCBF2_9CE4_8422_2325)) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 }
-                return Chance(seed: seed).bytes(32)
-            }, randomBytes: bytes)
+        Cryptography(sha256: Self.mix, randomBytes: bytes) { signature, message, publicKey in
+            signature == Self.mix(publicKey + message)
+        }
+    }
+
+    /// What a yes gives, under a key that is made of a name.
+    package static func disclosure(_ payload: Payload?, by name: String) -> Disclosure {
+        Disclosure(payload: payload, publicKey: Array(name.utf8)) { mix(Array(name.utf8) + $0) }
+    }
+
+    package static func mix(_ bytes: [UInt8]) -> [UInt8] {
+        Chance(seed: bytes.reduce(0xCBF2_9CE4_8422_2325) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 }).bytes(32)
     }
 
     /// A synthetic shake from time 0, whose tempo and strength wander as a hand's do.

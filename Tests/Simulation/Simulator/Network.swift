@@ -21,13 +21,17 @@ final class Network {
     private struct End {
         let device: Device
         let peer: Device
+        /// Whoever rewrites what is sent from this end.
+        let forger: Forger?
+        /// The key that this end sees on the link.
+        let peerLinkKey: String
         /// When the last thing sent from this end arrives.
         var busyUntil: Double
     }
 
     private unowned let world: World
     private var ends: [Int: End] = [:]
-    private var linksMade = 0
+    private(set) var linksMade = 0
 
     init(_ world: World) {
         self.world = world
@@ -42,15 +46,14 @@ final class Network {
 
     private var delay: Double { world.chance.number(in: world.faults.delay) }
 
-    func announce(_ bytes: [UInt8], from sender: Device, to peer: String?) {
-        guard let hint = Hint(bytes: bytes) else { return world.audit.fail("\(sender.runID) sent an unreadable hint") }
+    func announce(_ hint: Hint, from sender: Device, to peer: String?) {
         let from = sender.runID
         let receivers = peer.map { world.running[$0].map { [$0] } ?? [] } ?? world.devices
         func deliver(to receivers: ArraySlice<Device>) {
             world.after(delay) { [world] in
                 for receiver in receivers where receiver !== sender && !world.chance.happens(world.faults.loss) {
                     if max(sender.cutOffUntil, receiver.cutOffUntil) <= world.now {
-                        world.give(.heard(hint, from: from), to: receiver)
+                        world.deliver(hint, from: from, to: receiver)
                     }
                 }
             }
@@ -72,28 +75,35 @@ final class Network {
                 max(dialer.cutOffUntil, other.cutOffUntil) <= world.now
             else { return world.give(.dialFailed(peer: peer), to: dialer) }
             let id = 2 * linksMade
-            let secret = world.chance.bytes(32)
             linksMade += 1
-            ends[id] = End(device: dialer, peer: other, busyUntil: world.now)
-            ends[id + 1] = End(device: other, peer: dialer, busyUntil: world.now)
+            for (id, device, peer) in [(id, dialer, other), (id + 1, other, dialer)] {
+                ends[id] = End(
+                    device: device, peer: peer, forger: world.middle ?? device.forger,
+                    peerLinkKey: world.middle?.linkKey ?? peer.linkKey, busyUntil: world.now)
+            }
             // As in TLS 1.3, the dialer may speak before the other end knows that the link is open.
             carry(
-                .linkOpened(LinkInfo(id: id + 1, peer: run, key: dialer.key, isDialer: false, secret: secret)), from: id
+                .linkOpened(LinkInfo(id: id + 1, peer: run, linkKey: world.middle?.linkKey ?? dialer.linkKey)), from: id
             )
             world.give(
-                .linkOpened(LinkInfo(id: id, peer: peer, key: other.key, isDialer: true, secret: secret)), to: dialer)
+                .linkOpened(LinkInfo(id: id, peer: peer, linkKey: world.middle?.linkKey ?? other.linkKey)), to: dialer)
         }
     }
 
     func send(_ bytes: [UInt8], on id: Int) {
-        guard let end = ends[id], let frame = world.audit.noteSent(bytes, by: end.device, to: end.peer) else { return }
+        guard let end = ends[id] else { return }
+        guard let frame = try? Frame(bytes: bytes) else { return world.audit.fail("a frame couldn't be read") }
+        world.audit.noteSent(frame, by: end.device, to: end.peer, seeing: end.peerLinkKey)
         if world.breaksLink?(end.device, frame) == true || world.chance.happens(world.faults.cuts) {
             // Both ends learn of it late, and what the sender says meanwhile is lost.
             carry(.linkClosed(id), from: id ^ 1)
             return carry(.linkClosed(id ^ 1), from: id)
         }
-        carry(.received(link: id ^ 1, bytes: bytes), from: id, frame: frame)
-        if world.chance.happens(world.faults.repeats) { carry(.received(link: id ^ 1, bytes: bytes), from: id) }
+        for frame in end.forger?.rewrite(frame, for: end.peer) ?? [frame] {
+            let event = Matcher.Event.received(link: id ^ 1, bytes: end.forger == nil ? bytes : frame.bytes)
+            carry(event, from: id, frame: frame)
+            if world.chance.happens(world.faults.repeats) { carry(event, from: id) }
+        }
     }
 
     func close(_ id: Int) {

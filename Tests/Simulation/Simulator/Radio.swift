@@ -2,8 +2,6 @@ import ShakeProtocol
 
 /// Bluetooth LE at its slowest: BlueZ's default interval, a weak channel, and controllers that do one thing at a time.
 package final class Radio {
-    package static let hintDelay = 2.9
-    package static let dialDelay = 13.0
     static let interval = 1.28
     /// Bytes a second in a channel, and seconds between the turns of a connection.
     static let speed = 8000.0
@@ -42,9 +40,6 @@ package final class Radio {
     }
 
     func announce(_ hint: Hint, from sender: Device) {
-        guard let bytes = hint.bytes(atMost: 5) else { return }
-        guard bytes.count <= 5, let hint = Hint(bytes: bytes) else { return world.audit.fail("a hint did not fit") }
-        world.audit.noteOnAir(hint.claim.id, of: sender)
         let run = sender.runID
         world.after(Self.changeTime) { [self] in
             if hints[run] == nil { onNextAdvertisement(of: sender) { self.advertise(sender, as: run) } }
@@ -85,7 +80,7 @@ package final class Radio {
         for listener in world.devices where listener !== sender && deafUntil[listener.runID] ?? 0 < world.now {
             let isHurried = hints[listener.runID]?.until ?? 0 > world.now
             let hearing = (1 - loss) * (isHurried ? 1 - Self.scanGaps : Self.idleHearing)
-            if world.chance.happens(hearing) { world.give(.heard(hint, from: run), to: listener) }
+            if world.chance.happens(hearing) { world.deliver(hint, from: run, to: listener) }
         }
     }
 

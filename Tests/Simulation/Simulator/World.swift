@@ -1,3 +1,4 @@
+import PeerLinks
 import ShakeMotion
 import ShakeProtocol
 
@@ -7,7 +8,7 @@ package final class World {
     package static let detection = 0.6
 
     package let chance: Chance
-    package let audit = Audit()
+    package let audit: Audit
     package var faults = Faults()
     package private(set) var now = 0.0
     package private(set) var devices: [Device] = []
@@ -15,6 +16,9 @@ package final class World {
     var onReport: ((Device, Matcher.Report) -> Void)?
     /// Asked about each frame: should the link break instead of carrying it?
     package var breaksLink: ((Device, Frame) -> Bool)?
+
+    /// If there is one, it stands in every link.
+    package var middle: Forger?
 
     /// If there is one, it is the only way to meet.
     package private(set) var radio: Radio?
@@ -25,6 +29,7 @@ package final class World {
 
     package init(seed: UInt64, hasBroker: Bool = false, hasRadio: Bool = false) {
         chance = Chance(seed: seed)
+        audit = Audit(Commitments(chance.cryptography))
         self.hasBroker = hasBroker
         if hasRadio {
             radio = Radio(self, network)
@@ -32,16 +37,19 @@ package final class World {
         }
     }
 
+    package var linksMade: Int { network.linksMade }
+    private var pace: Pace { radio != nil ? .radio : hasBroker ? .broker : .localNetwork }
+
     @discardableResult
-    package func add(_ mode: MatchMode = .pair, confirm: Bool = false, gives: Bool = true, pictureBytes: Int = 0)
-        -> Device
+    package func add(_ mode: MatchMode = .pair, asks: Bool = false, gives: Bool = true, pictureBytes: Int = 0) -> Device
     {
         let device = Device(
-            number: devices.count, mode: mode, confirm: confirm, gives: gives, pictureBytes: pictureBytes,
-            hasRadio: radio != nil,
-            chance: chance)
+            number: devices.count, mode: mode, asks: asks, gives: gives, pictureBytes: pictureBytes, chance: chance)
+        if radio != nil { device.speed = Radio.speed }
         devices.append(device)
-        start(device)
+        running[device.runID] = device
+        // Past a crowd's size, one more device changes nothing for the others.
+        for device in devices.count > 14 ? [device] : devices { survey(for: device) }
         return device
     }
 
@@ -72,14 +80,16 @@ package final class World {
     }
 
     /// Shakes a device. `motion` counts from `start`, and the detector takes the start to be `misjudged` seconds later.
+    /// Devices are in one hand if they have the same `hand`, or without that the same motion.
     package func shake(
         _ device: Device, at start: Double, for seconds: Double = 2.5, motion: [MotionSample] = [],
-        misjudged: Double = 0
+        misjudged: Double = 0, hand: Double? = nil
     ) {
         at(start + Self.detection) { [self] in
             guard !device.isShaking else { return }
             let run = device.runID
             device.isShaking = true
+            device.hand = motion.isEmpty ? nil : hand ?? motion.last?.acceleration.x
             device.motion = motion.map {
                 MotionSample(time: device.clock(at: start + $0.time), acceleration: $0.acceleration)
             }
@@ -103,25 +113,40 @@ package final class World {
         network.closeAll(of: device)
         running[old] = nil
         device.restart(chance: chance)
-        for other in devices where other !== device { give(.peerLost(old), to: other) }
-        start(device)
+        running[device.runID] = device
+        survey(for: device)
     }
 
     package func give(_ event: Matcher.Event, to device: Device) {
+        if case .accepted(let code, _) = event { audit.noteYes(to: code, on: device) }
         perform(device.matcher.handle(event, at: device.clock(at: now)), for: device)
     }
 
-    private func start(_ device: Device) {
-        running[device.runID] = device
-        give(.offerChanged(device.profile), to: device)
-        give(.census(settled: true, complete: !hasBroker), to: device)
-        for other in devices where other !== device && !hasBroker {
-            give(.peerFound(other.runID), to: device)
-            give(.peerFound(device.runID), to: other)
-            guard radio != nil else { continue }
-            give(.peerIsSlow(other.runID, true), to: device)
-            give(.peerIsSlow(device.runID, true), to: other)
+    func deliver(_ hint: Hint, from peer: String, to device: Device) {
+        audit.noteHeard(hint, from: peer, by: device)
+        give(.heard(hint, from: peer), to: device)
+    }
+
+    private func survey(for device: Device) {
+        let size: Surroundings.Size = hasBroker || devices.count > 13 ? .crowd : devices.count == 2 ? .onePeer : .few
+        give(
+            .surroundingsChanged(Surroundings(size: size, hintDelay: pace.hintDelay, dialDelay: pace.dialDelay)),
+            to: device)
+    }
+
+    /// Repeats a shake's hint at the way's pace, until the device says something else.
+    private func broadcast(_ shake: Announcement, from device: Device, sendings: Int = 1) {
+        send(shake.hint(at: device.clock(at: now)), from: device, to: nil)
+        guard let gap = pace.gap(after: sendings) else { return }
+        after(gap) { [self, serial = device.broadcasts] in
+            if device.broadcasts == serial { broadcast(shake, from: device, sendings: sendings + 1) }
         }
+    }
+
+    private func send(_ hint: Hint, from device: Device, to peer: String?) {
+        guard let read = Hint(bytes: hint.bytes) else { return audit.fail("\(device.runID) sent an unreadable hint") }
+        guard let radio else { return network.announce(read, from: device, to: peer) }
+        if peer == nil { radio.announce(read, from: device) }
     }
 
     private func perform(_ effects: [Matcher.Effect], for device: Device) {
@@ -134,12 +159,12 @@ package final class World {
                 }
             }
             switch effect {
-            case .announce(let hint, let peer):
-                if let radio {
-                    radio.announce(hint, from: device)
-                } else {
-                    network.announce(hint.bytes, from: device, to: peer)
-                }
+            case .announce(let shake):
+                device.broadcasts += 1
+                guard let shake else { break }
+                audit.noteAnnounced(shake.hint(at: device.clock(at: now)), by: device)
+                broadcast(shake, from: device)
+            case .tell(let hint, let peer): send(hint, from: device, to: peer)
             case .dial(let peer):
                 if let radio { radio.dial(peer, from: device) } else { network.dial(peer, from: device) }
             case .send(let bytes, let link): network.send(bytes, on: link)
@@ -159,7 +184,7 @@ package final class World {
                         device.commit(delivery)
                         check()
                     }
-                    return delivery.parcel.isWhole
+                    return delivery.isWhole
                         ? .storeFinished(request: delivery.request, failure: device.storeFailure) : nil
                 }
             case .report(let report):

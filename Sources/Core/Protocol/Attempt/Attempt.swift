@@ -68,6 +68,13 @@ struct Attempt {
         return hasMatched || pairings.contains(where: \.isLive) || (isOpen && !candidates.rivals.isEmpty)
     }
 
+    /// A shake that found no partner is still announced, since a standing yes elsewhere must know of its rivals.
+    func announcement(_ context: inout Context) -> Announcement? {
+        guard isOpen || !pairings.contains(where: \.wasAgreed) else { return nil }
+        let end = shake.end ?? shake.start + Timing.longestShake
+        return context.hasWaited(for: isOpen ? .announcing : .latePartner, since: end) ? nil : shake.announcement
+    }
+
     mutating func considerAll(in neighbourhood: Neighbourhood) {
         for sighting in neighbourhood.shakes(since: shake.start) { _ = candidates.consider(sighting, beside: shake) }
     }
@@ -112,7 +119,6 @@ struct Attempt {
         }
         closeOnceAgreed(&context)
         if pairings.contains(where: \.isComparingMotion) { shake.askForMotion(&context) }
-        shake.announce(if: isOpen, &context)
         if case .closed(let reason) = stage, !pairings.contains(where: \.isLive) { reportOutcome(reason, &context) }
     }
 

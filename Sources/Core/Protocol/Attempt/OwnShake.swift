@@ -23,8 +23,7 @@ struct OwnShake {
 
     /// The motion to compare, read only if some peer started close enough.
     private(set) var trace: MotionTrace?
-    private var announcement: Announcement
-    private var announced: Announcement?
+    private(set) var announcement: Announcement
     private var hasAskedForMotion = false
     private var answers = 0
 
@@ -57,18 +56,9 @@ struct OwnShake {
 
     private func hasMotion(like other: Sighting) -> Bool { !announcement.pressed && !other.pressed }
 
-    /// Keeps the announcement up to date for as long as a partner may be listening for it.
-    mutating func announce(if isOpen: Bool, _ context: inout Context) {
-        let isWanted = isOpen && !context.hasWaited(for: .announcing, since: end ?? start + Timing.longestShake)
-        let wanted = isWanted ? announcement : nil
-        guard wanted != announced else { return }
-        announced = wanted
-        context.effects.append(.announce(wanted))
-    }
-
     /// Answers a new shaker directly, which makes up for a lost hint and gets through a one-way firewall.
     mutating func answer(_ peer: String, _ context: inout Context) {
-        guard announced != nil, answers < Self.answerLimit else { return }
+        guard answers < Self.answerLimit else { return }
         answers += 1
         context.effects.append(.tell(announcement.hint(at: context.now), to: peer))
     }

@@ -2,7 +2,6 @@ import FoundationEssentials
 import PeerLinks
 import PeerLinksBluetooth
 import ShakeBus
-import ShakeSimulator
 import ShakeSystem
 import ShakeTestSupport
 import Testing
@@ -54,9 +53,5 @@ struct AdapterTests {
     @Test(arguments: ["", "0", "hci", "hci+1", "hci01", "hci0/dev", "wlan0"])
     func aMalformedNameIsRefused(name: String) {
         #expect(throws: NetworkError.self) { try Way.bluetooth(adapter: name).open(.init(application: "a", room: "")) }
-    }
-
-    @Test func theSimulatorGoesAtTheSamePace() {
-        #expect(Radio.hintDelay == Pace.radio.hintDelay && Radio.dialDelay == Pace.radio.dialDelay)
     }
 }
