@@ -38,6 +38,6 @@ struct Context {
     }
 
     mutating func send(_ frame: Frame, on link: Int) {
-        effects.append(.send(frame.bytes, link: link))
+        effects.append(.send(frame, link: link))
     }
 }

@@ -7,7 +7,7 @@ extension Matcher {
         case tell(Hint, to: String)
         /// Answer with `linkOpened` or `dialFailed`.
         case dial(peer: String)
-        case send([UInt8], link: Int)
+        case send(Frame, link: Int)
         /// Close the link once what was sent has left. No `linkClosed` is needed.
         case close(link: Int)
         /// Give `woke` at this time. There is one timer: this replaces any earlier request.

@@ -29,7 +29,9 @@ extension Matcher {
         case heard(Hint, from: String)
         case dialFailed(peer: String)
         case linkOpened(LinkInfo)
-        case received(link: Int, bytes: [UInt8])
+        case received(Frame, link: Int)
+        /// Something came that is no frame.
+        case garbled(WireError, link: Int)
         case linkClosed(Int)
 
         /// `pressed` is a shake asked for by a button or a command, which has no motion.
@@ -56,5 +58,9 @@ extension Matcher {
         case blockedChanged(Set<String>)
         /// The answer to `Effect.store`; a nil failure means that the payload is durably kept.
         case storeFinished(request: Int, failure: StoreFailure?)
+
+        package init(bytes: [UInt8], link: Int) {
+            do { self = .received(try Frame(bytes: bytes), link: link) } catch { self = .garbled(error, link: link) }
+        }
     }
 }

@@ -1,19 +1,25 @@
 // Frames find their pairings here, and links are closed once none needs them.
 extension Matcher {
     /// Returns whether the frame may concern more than its own pairing.
-    mutating func receive(_ bytes: [UInt8], on id: Int) -> Bool {
+    mutating func receive(_ frame: Frame, on id: Int) -> Bool {
         guard let link = links[id]?.info else { return false }
         context.lastHeard = context.now
         do {
             try links.noteFrame(on: id, at: context.now)
-            return try route(Frame(bytes: bytes), on: link)
+            return try route(frame, on: link)
         } catch {
-            updatePairings { pairing, context in
-                if pairing.linkKey == link.linkKey { pairing.end(.incompatible, &context) }
-            }
-            drop(link, for: error)
+            reject(id, for: error)
             return true
         }
+    }
+
+    /// A peer that breaks the protocol loses its pairings with its link.
+    mutating func reject(_ id: Int, for mistake: WireError) {
+        guard let link = links[id]?.info else { return }
+        updatePairings { pairing, context in
+            if pairing.linkKey == link.linkKey { pairing.end(.incompatible, &context) }
+        }
+        drop(link, for: mistake)
     }
 
     private mutating func route(_ frame: Frame, on link: LinkInfo) throws(WireError) -> Bool {

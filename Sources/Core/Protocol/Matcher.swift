@@ -61,7 +61,8 @@ package struct Matcher {
                 if pairing.name.peer == peer { pairing.dialer.retry(at: context.now) }
             }
         case .linkOpened(let info): if let surplus = links.add(info, at: context.now) { close(surplus) }
-        case .received(let link, let bytes): return receive(bytes, on: link)
+        case .received(let frame, let link): return receive(frame, on: link)
+        case .garbled(let mistake, let link): reject(link, for: mistake)
         case .linkClosed(let link): forget(link)
         case .shakeBegan(let start, let pressed):
             beginShake(at: start.isFinite ? min(start, context.now) : context.now, pressed: pressed)

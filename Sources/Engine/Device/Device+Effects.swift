@@ -19,7 +19,7 @@ extension Device {
         case .dial(let peer):
             if let peer = RunID(peer) { switchboard.dial(peer) }
         case .send(let frame, let link):
-            links[link]?.send(frame)
+            links[link]?.send(frame.bytes)
         case .close(let link):
             links.removeValue(forKey: link)?.close()
         case .wake(let time):

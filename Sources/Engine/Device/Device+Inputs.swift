@@ -142,7 +142,7 @@ extension Device {
     private func open(_ link: Link) {
         let id = link.id
         links[id] = link
-        link.onFrame = { [weak self] in self?.feed(.received(link: id, bytes: $0)) }
+        link.onFrame = { [weak self] in self?.feed(Matcher.Event(bytes: $0, link: id)) }
         link.onClose = { [weak self] _ in
             if self?.links.removeValue(forKey: id) != nil { self?.feed(.linkClosed(id)) }
         }

@@ -29,6 +29,9 @@ final class Network {
         var busyUntil: Double
     }
 
+    /// With its share of TLS.
+    private static let usualFrameBytes = 150
+
     private unowned let world: World
     private var ends: [Int: End] = [:]
     private(set) var linksMade = 0
@@ -90,9 +93,8 @@ final class Network {
         }
     }
 
-    func send(_ bytes: [UInt8], on id: Int) {
+    func send(_ frame: Frame, on id: Int) {
         guard let end = ends[id] else { return }
-        guard let frame = try? Frame(bytes: bytes) else { return world.audit.fail("a frame couldn't be read") }
         world.audit.noteSent(frame, by: end.device, to: end.peer, seeing: end.peerLinkKey)
         if world.breaksLink?(end.device, frame) == true || world.chance.happens(world.faults.cuts) {
             // Both ends learn of it late, and what the sender says meanwhile is lost.
@@ -100,9 +102,9 @@ final class Network {
             return carry(.linkClosed(id ^ 1), from: id)
         }
         for frame in end.forger?.rewrite(frame, for: end.peer) ?? [frame] {
-            let event = Matcher.Event.received(link: id ^ 1, bytes: end.forger == nil ? bytes : frame.bytes)
-            carry(event, from: id, frame: frame)
-            if world.chance.happens(world.faults.repeats) { carry(event, from: id) }
+            for _ in 0..<(world.chance.happens(world.faults.repeats) ? 2 : 1) {
+                carry(.received(frame, link: id ^ 1), from: id)
+            }
         }
     }
 
@@ -117,13 +119,14 @@ final class Network {
     }
 
     /// Like TCP, a link holds what it can't deliver until the way is clear again.
-    private func carry(_ event: Matcher.Event, from id: Int, frame: Frame? = nil) {
+    private func carry(_ event: Matcher.Event, from id: Int) {
         guard let receiver = ends[id ^ 1]?.device else { return }
         let sender = ends[id]
         let clear = max(world.now, receiver.cutOffUntil, sender?.device.cutOffUntil ?? 0)
         var left = clear
-        if case .received(_, let bytes) = event, let device = sender?.device, device.speed.isFinite {
-            left = max(clear, device.sendingUntil) + Double(bytes.count) / device.speed
+        if case .received(let frame, _) = event, let device = sender?.device {
+            let bytes = if case .part(_, let part) = frame.body { part.count } else { Self.usualFrameBytes }
+            left = max(clear, device.sendingUntil) + Double(bytes) / device.speed
             device.sendingUntil = left
         }
         let arrival = max(left + delay, sender?.busyUntil ?? 0)
@@ -131,7 +134,9 @@ final class Network {
         world.at(arrival) { [self] in
             guard ends[id ^ 1] != nil else { return }
             if case .linkClosed = event { ends[id ^ 1] = nil }
-            if let frame, let sender { world.audit.noteReceived(frame, from: sender.device, by: receiver) }
+            if case .received(let frame, _) = event, let sender {
+                world.audit.noteReceived(frame, from: sender.device, by: receiver)
+            }
             world.give(event, to: receiver)
         }
     }

@@ -167,7 +167,7 @@ package final class World {
             case .tell(let hint, let peer): send(hint, from: device, to: peer)
             case .dial(let peer):
                 if let radio { radio.dial(peer, from: device) } else { network.dial(peer, from: device) }
-            case .send(let bytes, let link): network.send(bytes, on: link)
+            case .send(let frame, let link): network.send(frame, on: link)
             case .close(let link): network.close(link)
             case .wake(let reading):
                 device.timer += 1
