@@ -72,11 +72,13 @@ extension Matcher {
     mutating func closeUnusedLinks() {
         guard !links.all.isEmpty else { return }
         let keysInUse = Set(attempts.lazy.flatMap(\.pairings).compactMap { $0.keepsLink ? $0.linkKey : nil })
+        links.noteUse(ofKeys: keysInUse, at: context.now)
         for link in links.all {
             if !link.hasSpoken {
                 guard context.hasWaited(for: .firstFrame, since: link.lastHeard) else { continue }
                 drop(link.info, for: WireError("said nothing for \(Int(Wait.firstFrame.seconds())) seconds"))
-            } else if !keysInUse.contains(link.info.linkKey), context.hasWaited(for: .idleLink, since: link.lastHeard) {
+            } else if let since = link.unusedSince, context.hasWaited(for: .idleLink, since: max(since, link.lastHeard))
+            {
                 close(link.info.id)
             }
         }

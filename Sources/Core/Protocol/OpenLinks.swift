@@ -5,6 +5,8 @@ struct OpenLinks {
         /// Every pairing looks for its links after every event, and numbers compare far faster than text.
         let peerHash: Int
         var lastHeard: Double
+        /// Since when no pairing has had a use for it. Nil while one has.
+        var unusedSince: Double?
         var hasSpoken = false
         var frames = 0
     }
@@ -43,6 +45,12 @@ struct OpenLinks {
         all[index].frames += 1
         guard all[index].frames <= Wire.framesPerShake else {
             throw WireError("sent more than \(Wire.framesPerShake) messages for one shake")
+        }
+    }
+
+    mutating func noteUse(ofKeys keys: Set<String>, at now: Double) {
+        for index in all.indices {
+            all[index].unusedSince = keys.contains(all[index].info.linkKey) ? nil : all[index].unusedSince ?? now
         }
     }
 

@@ -112,7 +112,7 @@ struct Pairing {
         if let key = peer.key, transfer == nil { neighbourhood.learn(key: key, of: name.peer) }
         if neighbourhood.isBlocked(name.peer) { end(.blocked, &context) }
 
-        if case .candidate = stage, isMutual, isNonceReleased, motion == nil || movedTogether,
+        if case .candidate = stage, isMutual, isNonceReleased, unlinkedAt == nil, motion == nil || movedTogether,
             let peerNonce = peer.nonce, let linkKey
         {
             let code = context.commitments.code([(context.settings.linkKey, nonce), (linkKey, peerNonce)])
