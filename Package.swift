@@ -40,7 +40,7 @@ let core: [Target] = [
     unitTests(of: "ShakeGuests", in: "Core/Guests"),
 
     library("ShakeProtocol", in: "Core/Protocol", uses: ["ShakeMotion"]),
-    unitTests(of: "ShakeProtocol", in: "Core/Protocol", uses: ["ShakeSimulator"]),
+    unitTests(of: "ShakeProtocol", in: "Core/Protocol", uses: ["ShakeSimulator", "PeerLinks"]),
 ]
 
 let input: [Target] = [

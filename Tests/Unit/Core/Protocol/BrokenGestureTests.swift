@@ -18,30 +18,30 @@ import Testing
     }
 
     @Test func theCodeStaysOnShow() {
-        let (a, b) = (world.add(confirm: true), world.add())
+        let (a, b) = (world.add(asks: true), world.add())
         world.shake(b, at: 1, for: 3)
         for start in [1.0, 3] { world.shake(a, at: start, for: 1.2) }
         world.run(until: 10)
         #expect(a.prompts.map(\.peer) == [b.runID])
-        world.give(.answered(accept: true, peer: nil), to: a)
+        world.answer(true, on: a)
         world.settle()
         #expect(a.hasOnlyMet(b))
     }
 
-    @Test func whenBothBreakOffOneCodeIsLeft() {
-        let (a, b) = (world.add(confirm: true), world.add())
+    @Test func whenBothBreakOffTheCodeIsStillTheFirst() {
+        let (a, b) = (world.add(asks: true), world.add())
         for device in [a, b] { for start in [1.0, 3] { world.shake(device, at: start, for: 1.2) } }
         world.run(until: 10)
-        #expect(a.codes.count == 2 && a.prompts.map(\.code) == a.codes.suffix(1) && b.prompts.count == 1)
+        #expect(a.codes.count == 1 && a.prompts.map(\.code) == a.codes && b.prompts.count == 1)
     }
 
-    @Test func aQuickShakeWithSomeoneElseIsANewOne() {
-        let (a, b, c) = (world.add(confirm: true), world.add(), world.add())
+    @Test func aLaterShakeWithSomeoneElseIsANewOne() {
+        let (a, b, c) = (world.add(asks: true), world.add(), world.add())
         for device in [a, b] { world.shake(device, at: 1) }
-        for device in [a, c] { world.shake(device, at: 4.5) }
+        for device in [a, c] { world.shake(device, at: 5.5) }
         world.run(until: 10)
         #expect(a.codes.count == 2 && a.prompts.map(\.peer) == [c.runID])
-        world.give(.answered(accept: true, peer: nil), to: a)
+        world.answer(true, on: a)
         world.settle()
         #expect(a.hasOnlyMet(c) && b.disk.isEmpty)
     }

@@ -1,5 +1,4 @@
 import ShakeMotion
-import ShakeProfiles
 import ShakeProtocol
 import ShakeSimulator
 import Testing
@@ -9,8 +8,7 @@ import Testing
     let salt = [UInt8](repeating: 1, count: 32)
 
     private func commit(_ trace: MotionTrace, to subject: Subject) {
-        let link = subject.link
-        let hash = subject.commitments.motion(trace, salt: salt, linkSecret: link.secret, byDialer: !link.isDialer)
+        let hash = subject.commitments.motion(trace, salt: salt, subject.binding)
         subject.say(.commit(hash: hash, lag: 0))
     }
 
@@ -26,29 +24,32 @@ import Testing
         alice.shakeAndGreet(motion)
         alice.wait(until: Timing.commitsClose - 0.01)
         commit(trace, to: alice)
-        #expect(alice.types == ["hello", "commit"])
+        #expect(alice.types == ["hello", "proposed", "commit"])
         alice.wait(until: Timing.reveal)
         alice.say(.reveal(trace, salt: salt))
-        alice.say(.matched)
-        #expect(alice.types == ["hello", "commit", "reveal", "matched", "profile"])
+        alice.agree()
+        #expect(
+            alice.types == [
+                "hello", "proposed", "commit", "reveal", "nonce", "accepted", "key", "matched", "payload", "part",
+            ])
         #expect(try revealed(by: alice).duration == Timing.motionWindow)
     }
 
-    @Test(arguments: [true, false]) func anEchoFails(isDialer: Bool) throws {
-        let alice = Subject(.together, isDialer: isDialer)
+    @Test func anEchoFails() throws {
+        let alice = Subject(.together)
         alice.shakeAndGreet(motion)
         for time in [Timing.motionWindow, Timing.reveal] {
             alice.wait(until: time)
             alice.say(try #require(alice.sent.last))
         }
-        alice.say(.matched)
+        alice.agree()
         #expect(alice.types.contains("reveal") && !alice.gaveOrStored)
         #expect(alice.mistakes.first?.contains("hadn't committed") == true)
     }
 
     /// Alice and Bob are in one hand, and the peer hands each one's messages to the other.
     @Test func forwardingFails() throws {
-        let (alice, bob) = (Subject(.together, seed: 1), Subject(.together, seed: 2, isDialer: false))
+        let (alice, bob) = (Subject(.together, seed: 1), Subject(.together, seed: 2))
         for subject in [alice, bob] { subject.shakeAndGreet(motion) }
         for time in [Timing.motionWindow, Timing.reveal] {
             for subject in [alice, bob] { subject.wait(until: time) }
@@ -57,7 +58,7 @@ import Testing
             bob.say(fromAlice)
         }
         for subject in [alice, bob] {
-            subject.say(.matched)
+            subject.agree()
             #expect(subject.types.contains("reveal") && !subject.gaveOrStored && subject.mistakes.count == 1)
         }
     }
@@ -77,14 +78,16 @@ import Testing
         commit(stolen, to: bob)
         bob.wait(until: Timing.reveal)
         bob.say(.reveal(stolen, salt: salt))
-        bob.say(.matched)
+        bob.agree()
         bob.wait(until: 10)
-        #expect(bob.types == ["hello", "commit", "noMatch"])
+        #expect(bob.types == ["hello", "proposed", "commit", "nonce", "noMatch"])
     }
 }
 
 @Suite struct BrokenRules {
-    static let unearned: [Frame.Body] = [.matched, .profile(Parcel(Profile(userName: "Mallory"))), .receipt]
+    static let unearned: [Frame.Body] = [
+        .matched, .payload(.init(text: 1)), .part(offset: 0, bytes: .init([1])), .receipt,
+    ]
 
     @Test(arguments: unearned) func aDeviceAtRestGivesAndStoresNothing(body: Frame.Body) {
         let alice = Subject(.pair)
@@ -94,31 +97,40 @@ import Testing
         #expect(alice.mistakes == ["The peer sent \"\(body.type)\" without a match."])
     }
 
-    @Test func matchedFromOneSideIsNotEnough() {
-        let alice = Subject(.together)
+    @Test(arguments: [MatchMode.together, .pair]) func agreeingFromOneSideIsNotEnough(mode: MatchMode) {
+        let alice = Subject(mode, asks: mode == .pair)
         alice.shakeAndGreet(peerMode: .pair)
+        alice.agree()
         for body in Self.unearned { alice.say(body) }
-        #expect(!alice.gaveOrStored && alice.mistakes.count == 1)
+        #expect(!alice.gaveOrStored && !alice.types.contains("key") && alice.mistakes.count == 1)
     }
 
-    @Test func aProfileBeforeMatchedIsNotStored() {
+    @Test func aPayloadBeforeTheKeysIsNotStored() {
         let alice = Subject(.pair)
         alice.shakeAndGreet(peerMode: .pair)
-        alice.say(.profile(Parcel(Profile(userName: "Mallory"))))
-        #expect(alice.types.contains("matched") && !alice.gaveOrStored)
+        for body in [.stance(.proposed), .nonce(Subject.nonce), .accepted(.init())] + Self.unearned { alice.say(body) }
+        #expect(alice.types.contains("key") && !alice.gaveOrStored)
+    }
+
+    /// The proof is good, but was made for Bob.
+    @Test func aKeyCannotBePassedOn() {
+        let (alice, bob) = (Subject(.pair, seed: 1), Subject(.pair, seed: 2))
+        for subject in [alice, bob] { subject.shakeAndGreet(peerMode: .pair) }
+        alice.say(bob.peersKey)
+        #expect(alice.mistakes == ["The peer showed a key that it couldn't prove."])
     }
 
     @Test func anotherRoomIsRefusedInsideTheLink() {
         let alice = Subject(.pair)
         alice.shakeAndGreet(peerMode: .pair, room: "elsewhere")
-        alice.say(.matched)
+        alice.agree()
         #expect(alice.sent == [] && alice.mistakes.first?.contains("another room") == true)
     }
 
     @Test func theCheckCodeCannotBeSteered() {
-        let alice = Subject(.pair, confirm: true)
+        let alice = Subject(.pair, asks: true)
         alice.shakeAndGreet(peerMode: .pair)
-        alice.say(.picked(nonce: [UInt8](repeating: 9, count: 32)))
+        alice.say(.nonce([UInt8](repeating: 9, count: 32)))
         #expect(alice.mistakes.first?.contains("pledged") == true)
     }
 
@@ -127,10 +139,10 @@ import Testing
         alice.shakeAndGreet(peerMode: .pair)
         alice.give(.linkClosed(1))
         var other = alice.link
-        other.key = "keyX"
+        other.linkKey = "keyX"
         alice.give(.linkOpened(other))
-        alice.say(.matched)
-        #expect(alice.types == ["hello", "matched"] && !alice.gaveOrStored)
+        alice.agree()
+        #expect(alice.types == ["hello", "proposed"] && !alice.gaveOrStored)
     }
 
     @Test func aSilentLinkIsClosed() {
@@ -149,10 +161,10 @@ import Testing
         #expect(alice.mistakes.count == 1)
     }
 
-    @Test func aLargeFrameBeforeAMatchIsNotParsed() {
+    @Test func aLargeFrameIsNotParsed() {
         let alice = Subject(.together)
         alice.shakeAndGreet()
-        alice.give(.received(link: 1, bytes: [UInt8](repeating: 32, count: Wire.smallFrameBytes + 1)))
+        alice.give(Matcher.Event(bytes: [UInt8](repeating: 32, count: Wire.frameBytes + 1), link: 1))
         #expect(alice.mistakes.first?.contains("16385 bytes") == true)
     }
 
@@ -160,10 +172,10 @@ import Testing
     @Test func aPeerThatClaimsTooManyShakesIsNoCandidate() {
         let alice = Subject(.pair)
         for number in 0..<12 {
-            alice.give(.heard(Hint(ShakeClaim(id: "s\(number)", age: 9, duration: 1)), from: "mallory"))
+            alice.give(.heard(.shake(ShakeClaim(number: 2000 + number, age: 9, duration: 1)), from: "mallory"))
         }
         alice.shakeAndGreet(peerMode: .pair)
-        alice.say(.matched)
+        alice.agree()
         #expect(!alice.types.contains("matched") && !alice.gaveOrStored)
     }
 }

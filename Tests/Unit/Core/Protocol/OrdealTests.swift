@@ -8,14 +8,9 @@ func nothingForbiddenHappensUnderFaults(firstSeed: UInt64) {
     for seed in firstSeed..<firstSeed + 60 {
         let world = Ordeal(seed: seed).world
         #expect(world.audit.failures == [], "seed \(seed)")
-        stored += world.devices.reduce(0) { $0 + $1.disk.count }
+        stored += world.cardsStored
     }
     #expect(stored > 60, "the runs must reach the exchange to test anything")
-}
-
-/// In these runs, a frame is held up until the shake that it is for has been forgotten.
-@Test(arguments: [54968, 95961, 105_438, 113_919] as [UInt64]) func aVeryLateFrameIsNoMistake(seed: UInt64) {
-    #expect(Ordeal(seed: seed).world.audit.failures == [])
 }
 
 @Test func aSeedReplaysExactly() {

@@ -1,5 +1,4 @@
 import FoundationEssentials
-import ShakeProfiles
 import ShakeProtocol
 import ShakeSimulator
 import Testing
@@ -8,8 +7,8 @@ import Testing
     let world = World(seed: 21)
 
     private func couple(kilobits: Double, secondGives: Bool = true) -> (Device, Device) {
-        let a = world.add(pictureBytes: Wire.attachmentBytes)
-        let b = world.add(gives: secondGives, pictureBytes: Wire.attachmentBytes)
+        let a = world.add(pictureBytes: Payload.mostBytes)
+        let b = world.add(gives: secondGives, pictureBytes: Payload.mostBytes)
         for device in [a, b] {
             device.speed = kilobits * 125
             world.shake(device, at: 1)
@@ -34,7 +33,7 @@ import Testing
     @Test func aReceiverThatGivesNothingKeepsTheSenderGoing() {
         let (a, b) = couple(kilobits: 40, secondGives: false)
         world.settle()
-        #expect(b.disk.map(\.profile) == [a.profile] && a.states.last == .sent)
+        #expect(b.disk.map(\.payload) == [a.payload] && a.states.last == .sent)
     }
 
     @Test func aFastLinkShowsNoProgress() {
@@ -53,14 +52,14 @@ import Testing
         }
         world.settle()
         #expect(a.hasOnlyMet(b) && b.hasOnlyMet(a))
-        #expect(parts < 2 * Wire.attachmentBytes / Wire.partBytes)
+        #expect(parts < 2 * Payload.mostBytes / Wire.partBytes)
     }
 
     @Test func aLinkThatDiesInThePictureLeavesTheText() {
         let (a, b) = couple(kilobits: 100)
         world.at(8) { [world] in world.cutOff(b, for: 100) }
         world.settle()
-        #expect(a.disk.map(\.profile) == [Profile(userName: "Person 1", userID: "p1")])
+        #expect(a.disk.map(\.payload) == [Payload(text: Data("Person 1".utf8))])
         #expect(a.wasTold(.failed(.incomplete, peer: b.runID)) && a.wasTold(.failed(.unconfirmed, peer: b.runID)))
     }
 
@@ -68,8 +67,8 @@ import Testing
     @Test func aPeerThatDripsIsGivenUp() {
         let alice = Subject(.pair)
         alice.shakeAndGreet(peerMode: .pair)
-        alice.say(.matched)
-        alice.say(.profile(Parcel(Profile(userName: "Mallory"), missingBytes: 1000)))
+        alice.agree()
+        alice.say(.payload(.init(text: 1, attachment: 1000)))
         let failure = Matcher.Effect.report(.failed(.incomplete, peer: "mallory"))
         for drop in 0..<15 {
             #expect(!alice.effects.contains(failure))
@@ -82,27 +81,10 @@ import Testing
     @Test func moreThanWasAnnouncedIsAMistake() {
         let alice = Subject(.pair)
         alice.shakeAndGreet(peerMode: .pair)
-        alice.say(.matched)
-        alice.say(.profile(Parcel(Profile(userName: "Mallory"), missingBytes: 3)))
+        alice.agree()
+        alice.say(.payload(.init(text: 1, attachment: 2)))
         alice.say(.part(offset: 0, bytes: Data([1, 2, 3, 4])))
-        #expect(alice.mistakes == ["The peer sent more of an attachment than it had announced."])
-    }
-
-    @Test func aPeerOfTheFirstReleaseGetsOnePieceAndTimeToSendItsOwn() {
-        let card = Profile(userName: "Alice", userImage: Data(repeating: 7, count: 50_000))
-        let alice = Subject(.pair)
-        alice.give(.offerChanged(card))
-        alice.shakeAndGreet(peerMode: .pair, takesAttachment: false)
-        alice.say(.matched)
-        #expect(alice.sent.last == .profile(Parcel(card)) && alice.types == ["hello", "matched", "profile"])
-        let before = alice.effects.count
-        for second in 1...60 {
-            alice.wait(until: Double(second))
-            alice.give(.trickled(link: alice.link.id))
-        }
-        alice.say(.profile(Parcel(card)))
-        #expect(!alice.effects[before...].contains(.dial(peer: "mallory")))
-        #expect(alice.effects.contains { if case .store = $0 { true } else { false } })
+        #expect(alice.mistakes == ["The peer sent more than it had announced."])
     }
 }
 
@@ -134,8 +116,8 @@ import Testing
             world.shake(device, at: 1, for: 3)
         }
         world.settle()
-        #expect(world.profilesStored == 12 * 11)
-        #expect(group.allSatisfy { $0.disk.allSatisfy { $0.profile.attachment.count == 20_000 } })
+        #expect(world.cardsStored == 12 * 11)
+        #expect(group.allSatisfy { $0.disk.allSatisfy { $0.payload.attachment.count == 20_000 } })
     }
 
     @Test func aDeviceThatLosesTheWholeGroupSaysSoAsSoonAsForOnePeer() throws {
@@ -147,7 +129,7 @@ import Testing
             return group.dropFirst().allSatisfy { group[0].wasTold(.state(peer: $0.runID, .matched)) }
         }
         world.cutOff(group[0], for: 1000)
-        world.run(until: try #require(allMatched) + Timing.resume + 1)
+        world.run(until: try #require(allMatched) + Wait.progress.seconds() + 1)
         #expect(group.dropFirst().allSatisfy { group[0].wasTold(.failed(.unconfirmed, peer: $0.runID)) })
     }
 
@@ -159,7 +141,7 @@ import Testing
         world.shake(group[4], at: 2.3, for: 3)
         world.at(2.5) { [world] in world.faults.delay = 0.9...1 }
         world.settle()
-        #expect(world.profilesStored == 5 * 4)
+        #expect(world.cardsStored == 5 * 4)
     }
 
     @Test func whoeverAGroupMissedIsNamed() {

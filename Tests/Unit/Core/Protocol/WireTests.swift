@@ -1,35 +1,48 @@
 import FoundationEssentials
 import ShakeMotion
-import ShakeProfiles
 import ShakeProtocol
 import ShakeSimulator
 import Testing
 
 private func frame(_ rest: String) throws(WireError) -> Frame {
-    try Frame(bytes: Array(#"{"v":1,"shake":"a1","to":"b2",\#(rest)}"#.utf8))
+    try Frame(bytes: Array(#"{"v":2,"shake":1234,"to":5678,\#(rest)}"#.utf8))
 }
 
 @Test func everyFrameSurvivesTheWire() throws {
     let token = Chance(seed: 1).bytes(32)
-    let claim = ShakeClaim(id: "a1", age: 2.5, duration: 2.25, mode: .group, pressed: true)
-    let largest = Profile(userName: "愛子\"\\", userImage: Data(repeating: 255, count: ProfileLimits.pictureBytes))
+    let claim = ShakeClaim(number: 1234, age: 2.5, duration: 2.25, mode: .group, pressed: true)
     let bodies: [Frame.Body] = [
-        .hello(.init(claim: claim, room: "hall/[1]", confirm: true, pledge: token)), .commit(hash: token, lag: -0.125),
+        .hello(.init(claim: claim, room: "hall/[1]", asks: true, pledge: token)), .commit(hash: token, lag: -0.125),
         .reveal(try #require(MotionTrace(samples: Chance(seed: 1).motion(), from: 0)), salt: token),
-        .picked(nonce: token), .matched, .profile(Parcel(largest)), .profile(nil), .receipt, .storeFailed(.diskFull),
-        .noMatch(.ambiguous), .profile(Parcel(Profile(userName: "A"), missingBytes: 9)), .progress(bytes: 8192),
-        .part(offset: 70_000, bytes: Data(token)),
+        .stance(.proposed), .stance(.unsure), .stance(.picked), .nonce(token), .accepted(.init(wantsKeyFirst: true)),
+        .key(.init(publicKey: [1, 2], signature: [3])), .matched,
+        .payload(.init(text: 1, attachment: Payload.mostBytes)),
+        .payload(nil), .part(offset: 70_000, bytes: Data(token)), .progress(bytes: 8192), .receipt,
+        .storeFailed(.diskFull),
     ]
-    for sent in bodies.map({ Frame(shake: "a1", to: "b2", $0) }) { #expect(try Frame(bytes: sent.bytes) == sent) }
+    for body in bodies + NoMatchReason.allCases.map(Frame.Body.noMatch) {
+        let sent = Frame(shake: 1234, to: 9999, body)
+        #expect(try Frame(bytes: sent.bytes) == sent)
+    }
 }
 
 @Test func hintsAreSpelledAsDocumented() {
-    let text = #"{"age":0.6,"mode":"pair","shake":"a1","type":"shaking","v":1}"#
-    #expect(Hint(ShakeClaim(id: "a1", age: 0.6)).bytes == Array(text.utf8))
-    #expect(Hint(bytes: Array(text.utf8))?.claim == ShakeClaim(id: "a1", age: 0.6))
-    for (old, new) in [("shaking", "replay"), ("pair", "later"), ("0.6", "-1"), ("0.6", "1e999"), (":1}", ":2}")] {
-        #expect(Hint(bytes: Array(text.replacing(old, with: new).utf8)) == nil, "\(new)")
-    }
+    let hints: [(Hint, [UInt8])] = [
+        (.shake(ShakeClaim(number: 4821, age: 0.75)), [0xFF, 0x52, 0xD5, 0x00, 0x4B]),
+        (
+            .shake(ShakeClaim(number: 1000, age: 3, duration: 2.5, mode: .group, pressed: true)),
+            [25, 0xC3, 0xE8, 0x81, 0x2C]
+        ),
+        (.callBack(number: 9999), [0xFF, 0x67, 0x0F, 0xC0, 0x00]),
+    ]
+    for (hint, bytes) in hints { #expect(hint.bytes == bytes && Hint(bytes: bytes) == hint) }
+    #expect(Hint(bytes: [0xFF, 0x43, 0xE7, 0, 0]) == nil && Hint(bytes: [0xFF, 0x52, 0xD5, 0]) == nil)
+}
+
+@Test func theHintsOfVersionOneAreKnownAsSuch() {
+    #expect(Hint(bytes: Array(#"{"age":0.6,"mode":"pair","shake":"a1","type":"shaking","v":1}"#.utf8)) == .older)
+    #expect(Hint(bytes: [0x07, 0x00, 0x4B, 0xFF, 0xFF]) == .older)
+    #expect(Hint(bytes: Array(#"{"version":1,"type":"replay","phase":"ready"}"#.utf8)) == nil)
 }
 
 @Test func whatALaterVersionAddsIsSkipped() throws {
@@ -40,17 +53,13 @@ private func frame(_ rest: String) throws(WireError) -> Frame {
 
 private let badFrames = [
     (#""type":"matched","requires":["x\u001b[2J"]"#, #"requires "x[2J", which this version lacks"#),
-    (#""type":"picked","nonce":"AAAA""#, #"sent a message with a bad "nonce""#),
-    (#""type":"profile","profile":{},"attachment":262145"#, #"sent a message with a bad "attachment""#),
+    (#""type":"nonce","nonce":"AAAA""#, #"sent a message with a bad "nonce""#),
+    (#""type":"payload","text":1,"attachment":262145"#, #"sent a message with a bad "attachment""#),
+    (#""type":"payload","text":0"#, #"sent a message with a bad "text""#),
     (#""type":"progress","bytes":-1"#, #"sent a message with a bad "bytes""#),
-    (#""type":"profile""#, #"sent a message without "profile""#),
-    (#""type":"profile","profile":{"emails":7}"#, #"sent a message with a bad "profile""#),
+    (#""type":"key","key":"AAAA""#, #"sent a message without "signature""#),
     (#""type":"#, "sent something that isn't a JSON object"),
     (#""x":"# + String(repeating: "[", count: 5000), "sent JSON nested more than 16 deep"),
-    (
-        #""type":"profile","profile":{"userName":"\#(String(repeating: "n", count: 2000))"}"#,
-        "sent a profile past the limits"
-    ),
 ]
 
 @Test(arguments: badFrames) func aBadFrameSaysWhatIsWrong(rest: String, message: String) {

@@ -2,6 +2,7 @@ import ShakeProtocol
 import ShakeSimulator
 import Testing
 
+/// Both devices run with `--no-confirm`.
 @Suite struct OnePeer {
     let world = World(seed: 1)
     let a: Device, b: Device
@@ -17,7 +18,7 @@ import Testing
         #expect(a.hasOnlyMet(b))
         #expect(a.states == [.shaking, .matched, .sent])
         #expect(try #require(a.time(of: .state(peer: b.runID, .sent))) < 1.2 + World.detection + 0.08)
-        #expect(a.reports.last?.report == .attemptOver(exchanges: 1, willCue: false))
+        #expect(a.reports.last?.report == .attemptOver(exchanges: 1))
     }
 
     @Test func aFriendMayJoinTwoSecondsLate() {
@@ -31,7 +32,7 @@ import Testing
         world.shake(a, at: 1, for: 2)
         world.shake(b, at: 3.1)
         world.settle()
-        #expect(world.profilesStored == 0)
+        #expect(world.cardsStored == 0)
         #expect(a.reasons == [.nobody] && b.reasons == [.nobody])
         #expect(a.states == [.shaking, .notShaking])
     }
@@ -68,8 +69,8 @@ import Testing
         #expect(b.wasTold(.exchangeFinished(peer: a.runID, gave: true, got: false, complete: false)))
     }
 
-    /// Each side sends four frames: hello, matched, profile and receipt.
-    @Test(arguments: 1...8, [(0.0, nil), (29.5, nil), (0, 0), (0, 1), (25, 0), (25, 1)] as [(Double, Int?)])
+    /// Each side sends ten frames, from `hello` to `receipt`.
+    @Test(arguments: 1...20, [(0.0, nil), (29.5, nil), (0, 0), (0, 1), (25, 0), (25, 1)] as [(Double, Int?)])
     func aCutExchangeFinishesByItself(frame: Int, trouble: (outage: Double, firewalled: Int?)) {
         if let index = trouble.firewalled { world.devices[index].acceptsLinks = false }
         var frames = 0
@@ -118,23 +119,33 @@ import Testing
         world.shake(d[0], at: 1)
         world.shake(d[1], at: 1.5)
         world.settle()
-        #expect(d[0].hasOnlyMet(d[1]) && world.profilesStored == 2)
+        #expect(d[0].hasOnlyMet(d[1]) && world.cardsStored == 2)
         #expect((3.4..<3.5).contains(try #require(d[0].time(of: .state(peer: d[1].runID, .sent)))))
     }
 
-    @Test func twoCouplesGetNothingAndAreCuedInTurns() throws {
-        for index in 0..<4 { world.shake(d[index], at: 1 + 0.2 * Double(index), motion: world.chance.motion()) }
+    @Test func twoCouplesGetNothing() {
+        for index in 0..<4 { world.shake(d[index], at: 1 + 0.2 * Double(index)) }
         world.settle()
-        #expect(world.profilesStored == 0 && d[..<4].allSatisfy { $0.reasons == [.ambiguous] })
-        let cues = d.compactMap { $0.time(of: .shakeAgainNow) }.sorted()
-        #expect(cues.count == 4 && zip(cues, cues.dropFirst()).allSatisfy { $1 - $0 > 2 })
+        #expect(world.cardsStored == 0 && d[..<4].allSatisfy { $0.reasons == [.ambiguous] })
     }
 
-    @Test func twoCouplesHeldTogetherEachGetTheirOwnWithinThreeSeconds() throws {
-        world.shakeAsOne(d[0], d[3], at: 1)
-        world.shakeAsOne(d[1], d[2], at: 1)
-        world.run(until: 4.01)
-        #expect(d[0].hasOnlyMet(d[3]) && d[1].hasOnlyMet(d[2]))
+    @Test func aDeviceThatGivesNothingSaysSo() {
+        let (a, b) = (world.add(gives: false), d[0])
+        for device in [a, b] { world.shake(device, at: 1) }
+        world.run(until: 4)
+        #expect(a.senders == [b.key] && b.disk.isEmpty && !a.states.contains(.sent))
+        #expect(b.wasTold(.exchangeFinished(peer: a.runID, gave: true, got: false, complete: true)))
+    }
+
+    @Test func aBlockedDeviceIsNoRivalOnceItHasShownItsKey() {
+        for device in d[..<2] {
+            world.give(.blockedChanged([d[2].key]), to: device)
+            for each in [device, d[2]] { world.shake(each, at: world.now + 1) }
+            world.run(until: world.now + 10)
+        }
+        for index in 0..<3 { world.shake(d[index], at: 21 + 0.4 * Double(index)) }
+        world.settle()
+        #expect(d[0].hasOnlyMet(d[1]) && d[2].disk.isEmpty)
     }
 
     @Test func aDeviceThatNeverStopsNeitherCollectsNorSpoils() {
@@ -143,7 +154,7 @@ import Testing
         world.shake(d[1], at: 30.3)
         world.shake(d[3], at: 60)
         world.settle()
-        #expect(d[0].hasOnlyMet(d[1]) && world.profilesStored == 2)
+        #expect(d[0].hasOnlyMet(d[1]) && world.cardsStored == 2)
         #expect(d[2].reasons == [.tooLong] && d[3].reasons == [.nobody])
     }
 
@@ -154,61 +165,5 @@ import Testing
         world.shake(d[1], at: 60.3)
         world.settle()
         #expect(d[0].hasOnlyMet(d[1]) && d[2].reasons.contains(.tooOften))
-    }
-}
-
-@Suite struct Crowd {
-    @Test(arguments: [true, false]) func needsASecondShakeAfterASharedWait(broker: Bool) throws {
-        let world = World(seed: 3, hasBroker: broker)
-        let d = world.add(broker ? 2 : 20)
-        world.shake(d[0], at: 1)
-        world.shake(d[1], at: 1.7)
-        world.run(until: 9)
-        #expect(world.profilesStored == 0 && d[0].reasons == [.shakeAgain] && d[1].reasons == [.shakeAgain])
-        let cues = try d[..<2].map { try #require($0.time(of: .shakeAgainNow)) }
-        #expect(abs(cues[0] - cues[1]) < 0.02)
-        world.shake(d[0], at: 11.4)
-        world.shake(d[1], at: 11)
-        world.settle()
-        #expect(d[0].hasOnlyMet(d[1]))
-    }
-
-    @Test func aDifferentStrangerEachTimeIsNoPartner() {
-        let world = World(seed: 4, hasBroker: true)
-        let d = world.add(3)
-        for (other, start) in [(d[1], 1.0), (d[2], 9)] {
-            world.shake(d[0], at: start)
-            world.shake(other, at: start + 0.5)
-        }
-        world.settle()
-        #expect(world.profilesStored == 0)
-    }
-
-    @Test func shakesFarApartAreNotInARow() {
-        let world = World(seed: 5, hasBroker: true)
-        for device in world.add(2) { for start in [1.0, 25] { world.shake(device, at: start) } }
-        world.settle()
-        #expect(world.profilesStored == 0)
-    }
-
-    @Test func movingAsOneNeedsOneShake() {
-        let world = World(seed: 6, hasBroker: true)
-        world.faults.delay = 0.05...0.08
-        let d = world.add(2)
-        world.shakeAsOne(d[0], d[1], at: 1)
-        world.settle()
-        #expect(d[0].hasOnlyMet(d[1]))
-    }
-
-    /// Too few attempts to measure the rate of wrong partners, which `ShakeSimulate room` does.
-    @Test(arguments: [
-        (devices: 10, gap: 60.0, falseShakes: 0.5, shakes: 1), (devices: 30, gap: 6, falseShakes: 4, shakes: 3),
-    ])
-    func aSimulatedRoomFindsItsPartners(devices: Int, gap: Double, falseShakes: Double, shakes: Int) {
-        let room = Room(seed: 7, devices: devices)
-        room.run(attempts: 100, every: gap, falseShakesAnHour: falseShakes)
-        #expect(room.world.audit.failures == [])
-        #expect(room.tally.rightShare(within: shakes) >= 0.8 && room.tally.wrong <= 1)
-        #expect(room.simpleRule.wrong > 5)
     }
 }
