@@ -1,18 +1,15 @@
 """More scenes with real browsers, which cost too much for every run: `make test-phones`."""
 
-import importlib
 import json
-import sys
 import time
 
+import pytest
 import vobject
 from contacts import HOSTILE
-from harness import PROFILES, RECORDINGS
-from phones import QUICK, SLOW, phone_fixture, shake, shake_until_matched, start_host  # noqa: F401
+from harness import PROFILES, RECORDINGS, eventually
+from phones import QUICK, SLOW, agree, phone_fixture, shake, shake_until_asked, start_host  # noqa: F401
 from PIL import Image
-
-sys.path.append(str(RECORDINGS))
-generate = importlib.import_module("generate")
+from test_guests import scripted
 
 
 def test_a_phone_and_a_linux_device_with_a_hostile_card(lan, phone, person, tmp_path):
@@ -25,6 +22,8 @@ def test_a_phone_and_a_linux_device_with_a_hostile_card(lan, phone, person, tmp_
     at = time.time() + 8
     run = linux.start("--replay", SLOW[0], "--start-at", at - SLOW[1])
     shake({aiko: QUICK}, at)
+    linux.command("accept", run.wait_for("confirm")["code"])
+    agree(aiko)
     aiko.wait_for("<img src=x onerror=alert(1)>")
     assert run.finish() == 0 and linux.received_names() == ["Aiko"]
     assert aiko.run("[...document.querySelectorAll('.card img, .card a')].map(e => e.href)") == ["tel:+12025550100"]
@@ -33,28 +32,89 @@ def test_a_phone_and_a_linux_device_with_a_hostile_card(lan, phone, person, tmp_
     aiko.save("hostile")
 
 
-def test_two_couples_at_once_each_in_one_hand(lan, phone, tmp_path):
+def two_ready(url, phone, machine):
+    aiko, ben = phone(machine), phone(machine)
+    ben.look(320, 568, "dark")
+    for each, name in [(aiko, "Aiko Tanaka"), (ben, "Ben Okafor")]:
+        each.join(url, name)
+    for each in aiko, ben:
+        each.wait_for("Ready to shake")
+    return aiko, ben
+
+
+def save(name, aiko, ben):
+    for each, suffix in [(aiko, "light"), (ben, "dark")]:
+        each.save(f"{name}-{suffix}")
+        assert each.run("document.body.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize("strangers", [2, 8])
+def test_a_couple_in_a_crowd_takes_back_a_wrong_pick(lan, phone, tmp_path, strangers):
     server, hands = lan(2, avahi=False).hosts
     url = start_host(tmp_path / "host", "--no-discovery", machine=server).wait_for("guests")["url"]
-    other = generate.shake(70, start=1.5, seconds=4.0, hertz=3.6, strength=2.4, unevenness=1.0)
-    generate.write(tmp_path / "c.csv", "another couple", other, 7, 60)
-    generate.write(tmp_path / "d.csv", "another couple", generate.turned(other, 1, 2), 7, 60)
-    recordings = [RECORDINGS / "together-a.csv", RECORDINGS / "together-b.csv", tmp_path / "c.csv", tmp_path / "d.csv"]
-    phones = {name: phone(hands) for name in ["Aiko", "Ben", "Chloe", "Dev"]}
-    for name, each in phones.items():
-        each.join(url, name)
-    for each in phones.values():
-        each.wait_for("Ready to shake")
-    shake({each: (path, 1.5) for each, path in zip(phones.values(), recordings, strict=True)})
-    for each, partner in zip(phones.values(), ["Ben", "Aiko", "Dev", "Chloe"], strict=True):
+    aiko, ben = two_ready(url, phone, hands)
+    at = time.time() + 5
+    others = [scripted(url, tmp_path, f"Stranger {n}", QUICK, at, hands) for n in range(strangers)]
+    shake({aiko: QUICK, ben: SLOW}, at)
+
+    def pick(number):
+        for label in number if aiko.texts(".keypad") else [number]:
+            aiko.tap(label)
+
+    assert bool(eventually(lambda: aiko.texts(".keypad, .candidates")) and aiko.texts(".keypad")) == (strangers > 5)
+    save(f"choice-{strangers}", aiko, ben)
+    pick(others[0].wait_for("choosing")["number"])
+    eventually(aiko.codes)
+    assert ben.codes() == []
+    aiko.tap("No")
+    eventually(lambda: not aiko.codes())
+    save(f"taken-back-{strangers}", aiko, ben)
+    pick(ben.number())
+    eventually(lambda: aiko.codes() and ben.codes())
+    save("picked", aiko, ben)
+    agree(aiko, ben)
+    for each, partner in [(aiko, "Ben Okafor"), (ben, "Aiko Tanaka")]:
         each.wait_for("Exchanged!")
         assert [card.fn.value for card in vobject.readComponents(each.download("Save all"))] == [partner]
+    assert not any(other.seen("received") for other in others)
 
 
-def test_motion_refused_and_a_check_code_with_the_owner(lan, phone, person):
+def test_the_partner_is_told_of_a_no_and_of_a_closed_page(lan, phone, tmp_path):
+    server, hands = lan(2, avahi=False).hosts
+    url = start_host(tmp_path / "host", "--no-discovery", machine=server).wait_for("guests")["url"]
+    aiko, ben = two_ready(url, phone, hands)
+    for name, leave in [("no", lambda: ben.tap("No")), ("left", lambda: ben.call("Page.navigate", url="about:blank"))]:
+        shake_until_asked(aiko, ben)
+        save("code", aiko, ben)
+        aiko.tap("Yes, the same")
+        aiko.wait_for("Waiting…")
+        aiko.save("waiting")
+        leave()
+        aiko.wait_for("No match")
+        aiko.save(name)
+        assert "Ben" not in aiko.text()
+
+
+def test_a_group_is_asked_once(lan, phone, tmp_path):
+    server, hands = lan(2, avahi=False).hosts
+    url = start_host(tmp_path / "host", "--no-discovery", "--match", "group", machine=server).wait_for("guests")["url"]
+    aiko, ben = two_ready(url, phone, hands)
+    at = time.time() + 4
+    scripted(url, tmp_path, "Chloe", QUICK, at, hands)
+    shake({aiko: QUICK, ben: SLOW}, at)
+    for each in aiko, ben:
+        each.wait_for("2 other devices")
+    save("group", aiko, ben)
+    for each in aiko, ben:
+        each.tap("Yes, swap")
+    aiko.wait_for("Chloe")
+    aiko.wait_for("Ben Okafor")
+
+
+def test_a_guest_without_motion_is_asked_though_the_owner_is_not(lan, phone, person):
     server, hand = lan(2, avahi=False).hosts
     owner = person("Owner", server)
-    run = owner.start("--guests", "--confirm", "--no-discovery", "--replay", RECORDINGS / "rest.csv", "--loop")
+    run = owner.start("--guests", "--no-confirm", "--no-discovery", "--replay", RECORDINGS / "rest.csv", "--loop")
     aiko = phone(hand)
     aiko.call("Browser.setPermission", permission={"name": "accelerometer"}, setting="denied")
     aiko.join(run.wait_for("guests")["url"], "Aiko")
@@ -63,10 +123,8 @@ def test_motion_refused_and_a_check_code_with_the_owner(lan, phone, person):
     run.wait_for("peerFound")
     owner.command("shake", "--seconds", "10")
     aiko.tap("Press together")
-    code = run.wait_for("confirm")["code"]
-    aiko.wait_for(f"{code[:3]} {code[3:]}")
+    aiko.wait_for("Yes, the same")
     aiko.save("code")
-    owner.command("accept")
     assert owner.received() == []
     aiko.tap("Yes, the same")
     aiko.wait_for("Exchanged!")
@@ -96,7 +154,8 @@ def test_cards_from_files_outlast_the_host_until_they_are_wiped(lan, phone, pers
     for each in aiko, ben:
         each.wait_for("Ready to shake")
     ben.save("ready")
-    shake_until_matched({aiko: QUICK, ben: SLOW})
+    shake_until_asked(aiko, ben)
+    agree(aiko, ben)
     for each, name in [(aiko, "aiko"), (ben, "ben")]:
         each.wait_for("Exchanged!")
         each.save(f"met-{name}")
@@ -118,7 +177,8 @@ def test_cards_from_files_outlast_the_host_until_they_are_wiped(lan, phone, pers
     aiko.tap("Start")
     for each in aiko, ben:
         each.wait_for("Ready to shake")
-    shake_until_matched({aiko: QUICK, ben: SLOW})
+    shake_until_asked(aiko, ben)
+    agree(aiko, ben)
     for each in aiko, ben:
         each.wait_for("Exchanged!")
     (card,) = vobject.readComponents(ben.download("Save all"))

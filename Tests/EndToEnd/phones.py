@@ -7,6 +7,7 @@ import base64
 import contextlib
 import itertools
 import json
+import math
 import os
 import subprocess
 import time
@@ -14,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, PROGRAM, RECORDINGS, Process, need
+from harness import PATIENCE, PROGRAM, RECORDINGS, Process, eventually, need
 
 # Chromium reads DevTools commands on descriptor 3 and answers on 4, so no port is opened. Its sandbox doesn't start as
 # root; it runs in a namespace, and sees only our page.
@@ -80,6 +81,15 @@ class Phone:
     def wait_for(self, text):
         self.wait(f"document.body.innerText.includes({json.dumps(text)})")
 
+    def texts(self, selector):
+        return self.run(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
+
+    def codes(self):
+        return [code.replace(" ", "") for code in self.texts(".code")]
+
+    def number(self):
+        return eventually(lambda: self.texts(".own-number b"))[0]
+
     def look(self, width, height, theme):
         scale = 2 if SCREENSHOTS else 1
         self.call(
@@ -105,7 +115,8 @@ class Phone:
     def tap(self, start):
         points = self.wait(f"""document.readyState == 'complete' && (found => found.length && found)(
             [...document.querySelectorAll('button, a, summary')]
-            .filter(e => e.checkVisibility() && e.innerText.trim().startsWith({json.dumps(start)})).slice(0, 1)
+            .filter(e => e.checkVisibility() && !e.closest('.settling'))
+            .filter(e => e.innerText.trim().startsWith({json.dumps(start)})).slice(0, 1)
             .map(e => (e.scrollIntoView({{block: 'center', behavior: 'instant'}}), e.getClientRects()[0]))
             .map(r => ({{x: r.x + r.width / 2, y: r.y + r.height / 2}})))""")
         self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=points)
@@ -137,12 +148,21 @@ class Phone:
 
     def save(self, name):
         if SCREENSHOTS:
-            time.sleep(0.4)  # for the animations
+            time.sleep(0.6)  # for the animations
             Path(SCREENSHOTS, f"{name}.png").write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
 
     def sense(self, *g, sensor="accelerometer"):
         reading = {axis: value * 9.80665 for axis, value in zip("xyz", g, strict=True)}
         self.call("Emulation.setSensorOverrideReadings", type=sensor, reading={"xyz": reading})
+
+    def keep_shaking(self, hertz):
+        began = time.monotonic()
+        while not self.run("document.body.classList.contains('asking')"):
+            seconds = time.monotonic() - began
+            assert seconds < PATIENCE, f"The shake led to no question. The page says: {self.text()}"
+            self.sense(2.8 * math.sin(2 * math.pi * hertz * seconds), 0, 1)
+            time.sleep(0.008)
+        self.sense(0, 0, 1)
 
     def play(self, path, start):
         """Plays a recording whose time 0 is at `start`, in Unix seconds."""
@@ -162,13 +182,18 @@ def shake(clips, at=None):
             playing.result()
 
 
-def shake_until_matched(clips):
-    """A busy machine starves the browsers' sensors, so the phones shake again, as people would."""
-    for _ in range(5):
-        shake(clips)
-        if any(word in phone.text() for phone in clips for word in ["It’s a match", "Exchanged"]):
-            return
-    raise AssertionError("five shakes led to no match")
+def shake_until_asked(*phones):
+    """One shake, which each keeps up until its page shows a code or a choice, as a person would."""
+    with ThreadPoolExecutor(len(phones)) as pool:
+        for shaking in [pool.submit(phone.keep_shaking, 4 + index / 2) for index, phone in enumerate(phones)]:
+            shaking.result()
+
+
+def agree(*phones):
+    """All say yes, once they show the same code."""
+    eventually(lambda: len({tuple(phone.codes()) for phone in phones}) == 1 and len(phones[0].codes()) == 1)
+    for phone in phones:
+        phone.tap("Yes, the same")
 
 
 @pytest.fixture(name="phone")

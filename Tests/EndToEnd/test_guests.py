@@ -11,10 +11,10 @@ import urllib.request
 from urllib.parse import urlsplit
 
 import vobject
-from broker_rig import Broker, recording
+from broker_rig import Broker
 from contacts import add_contacts
 from harness import PROFILES, PROGRAM, ROOT, Process, eventually, need, shakematch
-from phones import QUICK, SLOW, phone_fixture, shake_until_matched, start_host  # noqa: F401
+from phones import QUICK, SLOW, agree, phone_fixture, shake_until_asked, start_host  # noqa: F401
 from PIL import Image
 from test_web import AT_REST, fetch, page_url
 
@@ -120,6 +120,9 @@ def test_a_kiosk_shows_a_visitor_briefly_and_nothing_else(person, tmp_path):
     page, url = page_url(run), run.wait_for("guests")["url"]
     scripted(url, tmp_path, "Aiko", QUICK, time.time() + 2)
     booth.command("shake", "--seconds", "10")
+    answer = {"code": run.wait_for("confirm")["code"], "accept": True}
+    assert fetch(page, "devices/0/pick", b'{"number": "0000"}').status == 409
+    assert fetch(page, "devices/0/answer", json.dumps(answer)).status == 200
     card = f"devices/0/contacts/{run.wait_for('received')['id']}"
     assert b"Aiko" in fetch(page, card).body
     for path in ["contacts", "contacts/1", "pictures/1", "vcards", "vcards/1", "vcards/2"]:
@@ -131,6 +134,17 @@ def test_a_kiosk_shows_a_visitor_briefly_and_nothing_else(person, tmp_path):
     state = fetch(page, "state").body
     poster = json.loads(state)["poster"]
     assert b"Aiko" not in state and (poster["url"], poster["guests"], poster["exchanges"]) == (url, 1, 1)
+
+
+def test_the_address_for_the_wall_comes_first_and_leads_to_no_contact(person):
+    me = person("Me")
+    add_contacts(me, [{"userName": "Earlier Visitor"}])
+    run = me.start("--web", "--guests", "127.0.0.1:0", *AT_REST)
+    run.wait_for_text("your contacts, is at")
+    wall, own = re.findall(r"http://127\.0\.0\.1:\S+", run.text)
+    state = json.loads(fetch(wall, "state").body)
+    assert state["devices"] == [] and state["poster"]["url"] == run.wait_for("guests")["url"]
+    assert fetch(wall, "devices/0/contacts").status == 403 and b"Earlier" in fetch(own, "devices/0/contacts").body
 
 
 def test_renewing_the_code_on_the_page_ends_every_visit(tmp_path):
@@ -149,8 +163,7 @@ def test_two_hosts_on_one_broker_make_one_room(lan, tmp_path):
     hosts = [start_host(tmp_path / each.name, "--no-discovery", *broker.options, machine=each) for each in machines]
     for host in hosts:
         host.wait_for_text("Connected to the broker")
-    # Later shakes make up for one that a busy machine spoils.
-    clips = [(recording(tmp_path / f"{n}.csv", 30, 4.7, starts=(1, 9, 17), turned=n), 1) for n in (0, 1)]
+    clips = [QUICK, SLOW]
     at = time.time() + 3
     guests = [
         scripted(host.wait_for("guests")["url"], tmp_path, name, clip, at, machine)
@@ -167,6 +180,7 @@ def test_a_guest_and_a_device_that_finds_the_host_through_avahi(lan, person, tmp
     guest = scripted(host.wait_for("guests")["url"], tmp_path, "Aiko", QUICK, time.time() + 6, desk)
     run.wait_for("peerFound")
     linux.command("shake", "--seconds", "12")
+    linux.command("accept", run.wait_for("confirm")["code"])
     assert guest.wait_for("received")["userName"] == "Linux" and run.wait_for("received")["userName"] == "Aiko"
     guest.stop()
     run.wait_for("peerLost", timeout=15)
@@ -187,7 +201,8 @@ def test_two_browsers_through_the_warning_with_a_reload_in_mid_exchange(lan, pho
         each.wait_for("Ready to shake")
     ben.call("Network.enable")
     ben.call("Network.setBlockedURLs", urls=["*/cards/*"])
-    shake_until_matched({aiko: QUICK, ben: SLOW})
+    shake_until_asked(aiko, ben)
+    agree(aiko, ben)
     aiko.wait_for("Ben Okafor")
     # Ben's phone hasn't kept her card, so she has no receipt.
     assert "Exchanged!" not in aiko.text()

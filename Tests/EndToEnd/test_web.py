@@ -185,10 +185,10 @@ def test_the_demo_shows_both_devices_and_plays_again(page, tmp_path):
     eventually(lambda: "has stopped" in page.texts("#problem")[0])
 
 
-def test_a_confirmed_exchange_by_keyboard_with_a_hostile_card(page, person, tmp_path):
+def test_a_no_and_then_a_yes_by_keyboard_with_a_hostile_card(page, person, tmp_path):
     me, other = person("Me"), person("Other")
     other.command("profile", "import", "-", input=json.dumps(HOSTILE))
-    mine = me.start("--web", "--confirm", *AT_REST)
+    mine = me.start("--web", *AT_REST)
     theirs = other.start("--peer", mine.address, *AT_REST)
     page.open(mine, 1920, 1080, "dark")
     page.wait_for(".headline", "Ready to shake")
@@ -200,6 +200,8 @@ def test_a_confirmed_exchange_by_keyboard_with_a_hostile_card(page, person, tmp_
         page.press(Keys.ENTER)
         code = theirs.wait_for("confirm", count)["code"]
         page.wait_for(".code", f"{code[:3]} {code[3:]}")
+        page.wait_for(".settling")
+        return code
 
     shake_both(1)
     page.save("confirm")
@@ -209,9 +211,12 @@ def test_a_confirmed_exchange_by_keyboard_with_a_hostile_card(page, person, tmp_
     assert me.received() == other.received() == []
     theirs.wait_for("shakeEnded")
     mine.wait_for("shakeEnded")
-    shake_both(2)
+    code = shake_both(2)
     page.tab_to(".accept")
     page.press(Keys.ENTER)
+    page.wait_for(".waiting", "Waiting…")
+    assert me.received() == other.received() == []
+    other.command("accept", code)
     page.wait_for(".headline", "Exchanged!")
     eventually(lambda: "<img src=x onerror=alert(1)> 愛子 👩‍👩‍👧" in "".join(page.texts(".arrival .name")))
     assert not re.search("[\x1b\x9b\u202e]", page.texts("main")[0])
@@ -223,13 +228,45 @@ def test_a_confirmed_exchange_by_keyboard_with_a_hostile_card(page, person, tmp_
     assert page.fits(320)
 
 
+# Puts a question of its own on the page, so that the test decides when it changes.
+OWN_QUESTION = """
+    const { Question } = await import("./question.js");
+    const root = Object.assign(document.createElement("div"), { id: "tried", className: "question", tabIndex: -1 });
+    document.body.prepend(root);
+    window.sent = [];
+    const question = new Question(root, async (action, body) => sent.push([action, JSON.parse(body)]));
+    const prompt = (code) => ({ code, colour: "#246", needsAnswer: true });
+    window.showQuestion = (codes, choice) => question.show({ prompts: codes.map(prompt), choice });
+"""
+
+
+def test_a_tap_never_lands_on_what_has_just_appeared(page, person):
+    page.open(person("Me").start("--web", *AT_REST))
+    run = page.driver.execute_script
+    run(OWN_QUESTION)
+    run("showQuestion([], {number: '1234', candidates: []})")
+    page.wait_for("#tried.settling")
+    for key in ["5", "9", "Backspace", "0", "7"]:
+        page.find(f"#tried [value='{key}']").click()
+    page.press("8")
+    run("showQuestion(['111111']); tried.querySelector('.accept').click()")
+    page.wait_for("#tried.settling")
+    ActionChains(page.driver).click_and_hold(page.find("#tried .accept")).perform()
+    run("showQuestion(['222222', '111111'])")
+    page.wait_for("#tried.settling")
+    ActionChains(page.driver).release().perform()
+    assert run("return sent") == [["pick", {"number": "5078"}]]
+    page.find("#tried .prompt:last-child .accept").click()
+    assert run("return sent")[1:] == [["answer", {"code": "111111", "accept": True}]]
+
+
 def test_contacts_and_the_editor(page, person, tmp_path):
     me, other = person("Me"), person("Other")
     png = (PROFILES / "ben.png").read_bytes()
     garbled = {"userName": "Gus Garbled", "userImage": base64.b64encode(png[:29] + b"0000" + png[33:]).decode()}
     add_contacts(me, [{"userName": f"Person {number}"} for number in range(21)] + [HOSTILE, garbled, AIKO, BEN])
-    theirs = other.start(*AT_REST)
-    mine = me.start("--web", "--peer", theirs.address, *AT_REST)
+    theirs = other.start("--no-confirm", *AT_REST)
+    mine = me.start("--web", "--no-confirm", "--peer", theirs.address, *AT_REST)
     page.open(mine)
     page.wait_for(".total", "25")
     eventually(lambda: page.texts(".list .avatar")[:4] == ["", "", "GG", "C愛"])

@@ -6,39 +6,44 @@ import ShakeSystem
 package final class WebServer {
     /// Holds this run's token, so whoever has it can read the contacts.
     package nonisolated let url: String
-    private let stage = Stage()
-    private let ticket: Ticket
-    private nonisolated let server: HTTPServer
+    private let site: OwnerSite
+    private let server: HTTPServer
 
     /// Port 0 takes any free one.
     package init(port: UInt16, isKiosk: Bool = false) throws(SystemError) {
-        if isKiosk { stage.kiosk = Kiosk() }
-        let routes = Routes(stage: stage)
-        ticket = routes.gate.ticket
-        server = try HTTPServer(port: port, site: routes)
-        url = "http://127.0.0.1:\(server.port)/\(routes.gate.token)/"
+        site = OwnerSite(isKiosk: isKiosk)
+        server = try HTTPServer(port: port, site: site)
+        url = Self.url(port: server.port, token: site.tokens.main)
     }
 
+    /// The page with only the guests' code, where the main one lists contacts.
+    package var wallURL: String? {
+        site.dashboard.needsWall ? Self.url(port: server.port, token: site.tokens.wall) : nil
+    }
+
+    /// Each has a new `launchURL`, which works once.
     package var address: PageAddress {
-        PageAddress(url: url, launchURL: "http://127.0.0.1:\(server.port)/\(ticket.issue())/")
+        PageAddress(url: url, launchURL: Self.url(port: server.port, token: site.tokens.issueTicket()))
     }
 
     /// Adds a host's own device to the page.
     package func show(_ host: Host) {
-        stage.add(host)
+        site.dashboard.add(host)
     }
 
     /// Adds the code that lets phones join.
     package func show(_ guests: GuestServer) {
-        stage.poster = Poster(server: guests)
+        site.dashboard.guests = guests
     }
 
-    /// Sets what "Play again" does for recordings that wait for a cue.
-    package func onPlayAgain(_ conduct: @escaping @EventLoop () -> Void) {
-        stage.conduct = conduct
+    /// Sets how "Play again" starts recordings that wait to be told.
+    package func onPlayAgain(_ start: @escaping @EventLoop () -> Void) {
+        site.dashboard.onPlayAgain = start
     }
 
     package func stop() async {
         server.stop()
     }
+
+    private static func url(port: UInt16, token: String) -> String { "http://127.0.0.1:\(port)/\(token)/" }
 }

@@ -1,8 +1,8 @@
 import FoundationEssentials
 import ShakeProfiles
 
-/// Something that a guest sent can't be used. The text is for the guest.
-package struct GuestMistake: Error, CustomStringConvertible, Equatable {
+/// Something that a page sent can't be used. The text is for the person at the page.
+package struct RequestError: Error, CustomStringConvertible, Equatable {
     package let description: String
 
     package init(_ description: String) {
@@ -14,7 +14,7 @@ package struct GuestMistake: Error, CustomStringConvertible, Equatable {
 package enum GuestRoute: Equatable, Sendable {
     /// What a guest who has joined may do.
     package enum Action: Equatable, Sendable {
-        case motion, press, answer, away, end
+        case motion, press, answer, pick, away, end
         case fetch(card: Int)
         case settle(card: Int, isKept: Bool)
     }
@@ -45,7 +45,7 @@ package enum GuestRoute: Equatable, Sendable {
         case .check, .join: GuestCard.mostBytes
         case .importCard: 4 << 20
         case .visit(_, .motion): MotionBatch.mostBytes
-        case .visit(_, .answer): 1 << 10
+        case .visit(_, .answer), .visit(_, .pick): 1 << 10
         case .file, .visit: 0
         }
     }
@@ -55,6 +55,7 @@ package enum GuestRoute: Equatable, Sendable {
         case ("motion", 1): .motion
         case ("press", 1): .press
         case ("answer", 1): .answer
+        case ("pick", 1): .pick
         case ("away", 1): .away
         case ("end", 1): .end
         case ("cards", 2): Int(path[1]).map { .fetch(card: $0) }
@@ -71,35 +72,35 @@ package enum GuestCard {
     static let mostBytes = 128 << 10
 
     /// The card as it will be given.
-    package static func checked(json: [UInt8]) throws(GuestMistake) -> Profile {
+    package static func checked(json: [UInt8]) throws(RequestError) -> Profile {
         try checked(decode(json))
     }
 
     /// The one card of a file, for the page to put in its form. The page scales its picture down.
-    package static func imported(_ file: [UInt8]) throws(GuestMistake) -> ImportedCard {
+    package static func imported(_ file: [UInt8]) throws(RequestError) -> ImportedCard {
         guard let cards = try? ImportedCard.all(in: file), let card = cards.first else {
-            throw GuestMistake("That file holds no card that can be read. Share your own contact as a .vcf file.")
+            throw RequestError("That file holds no card that can be read. Share your own contact as a .vcf file.")
         }
         guard cards.count == 1 else {
-            throw GuestMistake("That file holds \(cards.count) cards. Export only your own.")
+            throw RequestError("That file holds \(cards.count) cards. Export only your own.")
         }
         return card
     }
 
-    static func checked(_ draft: Profile) throws(GuestMistake) -> Profile {
+    static func checked(_ draft: Profile) throws(RequestError) -> Profile {
         if let picture = draft.userImage, picture.count > pictureBytes || PictureFormat(of: picture) == nil {
-            throw GuestMistake("The photo must be a JPEG or PNG of at most \(pictureBytes >> 10) KiB.")
+            throw RequestError("The photo must be a JPEG or PNG of at most \(pictureBytes >> 10) KiB.")
         }
         do {
             return try Cards.edited(draft, from: nil).profile
         } catch {
-            throw GuestMistake(error == .noName ? "Your card needs a name." : error.description)
+            throw RequestError(error == .noName ? "Your card needs a name." : error.description)
         }
     }
 }
 
 /// What a phone joins with.
-package struct Joining: Equatable, Sendable {
+package struct JoinRequest: Equatable, Sendable {
     private struct Body: Decodable {
         let secret: String
         let profile: Profile
@@ -109,29 +110,40 @@ package struct Joining: Equatable, Sendable {
     package let secret: String
     package let profile: Profile
 
-    package init(json: [UInt8]) throws(GuestMistake) {
+    package init(json: [UInt8]) throws(RequestError) {
         let body: Body = try decode(json)
         guard body.secret.utf8.count == 64, body.secret.utf8.allSatisfy("0123456789abcdef".utf8.contains) else {
-            throw GuestMistake("The phone's secret must be 64 hexadecimal digits.")
+            throw RequestError("The phone's secret must be 64 hexadecimal digits.")
         }
         secret = body.secret
         profile = try GuestCard.checked(body.profile)
     }
 }
 
-/// A guest's yes or no to a check code.
-package struct GuestAnswer: Decodable, Sendable {
-    package let peer: String
+/// A yes or a no from either page.
+package struct PageAnswer: Decodable, Sendable {
     package let accept: Bool
+    /// The code that was on the screen. Only a no that gives up the choice has none.
+    package let code: String?
 
-    package init(json: [UInt8]) throws(GuestMistake) {
+    package init(json: [UInt8]) throws(RequestError) {
+        self = try decode(json)
+        guard code != nil || !accept else { throw RequestError("A yes must name its code.") }
+    }
+}
+
+/// The partner's number, as it was tapped on either page.
+package struct PagePick: Decodable, Sendable {
+    package let number: String
+
+    package init(json: [UInt8]) throws(RequestError) {
         self = try decode(json)
     }
 }
 
-private func decode<Value: Decodable>(_ json: [UInt8]) throws(GuestMistake) -> Value {
+private func decode<Value: Decodable>(_ json: [UInt8]) throws(RequestError) -> Value {
     guard let value = try? JSONDecoder().decode(Value.self, from: Data(json)) else {
-        throw GuestMistake("The request's body is not the JSON that was expected.")
+        throw RequestError("The request's body is not the JSON that was expected.")
     }
     return value
 }

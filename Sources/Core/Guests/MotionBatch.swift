@@ -20,16 +20,16 @@ package struct MotionBatch: Equatable, Sendable {
     }
 
     /// A sample that no sensor could have given is left out.
-    package init(bytes: [UInt8]) throws(GuestMistake) {
+    package init(bytes: [UInt8]) throws(RequestError) {
         guard bytes.count <= Self.mostBytes, bytes.count % (Self.numbersPerSample * 8) == 8 else {
-            throw GuestMistake("The motion is not a time followed by up to 256 samples of seven numbers.")
+            throw RequestError("The motion is not a time followed by up to 256 samples of seven numbers.")
         }
         let numbers = bytes.withUnsafeBytes { bytes in
             stride(from: 0, to: bytes.count, by: 8).map {
                 Double(bitPattern: UInt64(littleEndian: bytes.loadUnaligned(fromByteOffset: $0, as: UInt64.self)))
             }
         }
-        guard abs(numbers[0]) <= Self.latestTime else { throw GuestMistake("The motion's time is not a time.") }
+        guard abs(numbers[0]) <= Self.latestTime else { throw RequestError("The motion's time is not a time.") }
         sentAt = numbers[0]
         samples = stride(from: 1, to: numbers.count, by: Self.numbersPerSample).compactMap { first in
             guard numbers[first].isFinite, let acceleration = Self.reading(in: numbers, at: first + 1) else {

@@ -11,9 +11,10 @@ public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
     let words = String(decoding: line, as: UTF8.self).split(separator: "/", omittingEmptySubsequences: false)
     switch GuestRoute(method: String(words[0]), path: Array(words.dropFirst())) {
     case .check: check(try? GuestCard.checked(json: body))
-    case .join: check((try? Joining(json: body))?.profile)
+    case .join: check((try? JoinRequest(json: body))?.profile)
     case .importCard: _ = try? GuestCard.imported(body)
-    case .visit(_, .answer): _ = try? GuestAnswer(json: body)
+    case .visit(_, .answer): _ = try? PageAnswer(json: body)
+    case .visit(_, .pick): _ = try? PagePick(json: body)
     case .visit(_, .motion): play(body)
     default: break
     }

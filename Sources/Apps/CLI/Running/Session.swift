@@ -95,7 +95,13 @@ final class Session {
     }
 
     private func announcePage() {
-        if let page { printer.note("Watch it live at \(page.url) (Ctrl-C stops)", from: nil) }
+        guard let page else { return }
+        if let wall = page.wallURL {
+            printer.note("Show the guests' code on a screen from \(wall) (Ctrl-C stops)", from: nil)
+            printer.note("Your own page, with your contacts, is at \(page.url)", from: nil)
+        } else {
+            printer.note("Watch it live at \(page.url) (Ctrl-C stops)", from: nil)
+        }
     }
 
     private func endAll() {

@@ -9,19 +9,22 @@ import ShakeSystem
 /// One phone, as a device like any other: its page is the sensor and the inbox, and shows the device's status.
 @EventLoop
 final class Guest {
-    private struct News: Encodable {
-        let phase: String
-        let instruction: String
-        let headline: String
-        let detail: String
-        let progress: Double?
-        let prompts: [Prompt]
+    /// The device's status, with one more key beside its own.
+    private struct Report: Encodable {
+        private enum CodingKeys: CodingKey { case card }
+
+        let status: Status
+        /// The number of the card that waits to be fetched.
         let card: Int?
-        let isBusy: Bool
-        let takesPresses: Bool
+
+        func encode(to encoder: any Encoder) throws {
+            try status.encode(to: encoder)
+            var container = encoder.container(keyedBy: CodingKeys.self)
+            try container.encodeIfPresent(card, forKey: .card)
+        }
     }
 
-    let device: Device
+    let device: Device<Profile>
     let inbox = PageInbox()
     /// What its page shows to act as this guest.
     private(set) var pass = ""
@@ -47,7 +50,7 @@ final class Guest {
         pass = randomBytes(16).hexadecimal
         self.client = client
         lastHeard = Clocks.monotonic
-        device.offer = profile
+        device.offer.value = profile
         motion.restart()
     }
 
@@ -57,9 +60,10 @@ final class Guest {
         motion.take(batch, at: lastHeard)
     }
 
-    /// Its page is hidden or has gone quiet.
+    /// Its page is hidden, closed or silent. Nobody can answer on it, so a partner is told at once.
     func stepAway() {
         guard isPresent else { return }
+        device.cancel()
         motion.restart()
         neighbours.isPresent = false
     }
@@ -70,14 +74,12 @@ final class Guest {
         device.end()
     }
 
-    func news() throws -> Response {
-        let status = device.status
-        let news = News(
-            phase: status.phase.rawValue, instruction: status.instruction.rawValue, headline: status.headline,
-            detail: status.detail, progress: status.progress, prompts: status.prompts, card: inbox.waiting,
-            // The cue to shake again must reach both partners on time.
-            isBusy: device.isBusy || status.phase == .halfway, takesPresses: device.rules.match != .together)
-        return try Response(json: news)
+    func report() throws -> Response {
+        var status = device.status
+        // The page shows no peers, and a room's worth would go out with every request. One keeps the headline right.
+        status.peers = status.peers.first.map { [$0.key: $0.value] } ?? [:]
+        status.names = [:]
+        return try Response(json: Report(status: status, card: inbox.waiting))
     }
 }
 

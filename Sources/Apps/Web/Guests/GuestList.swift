@@ -43,7 +43,7 @@ package final class GuestList {
 
     subscript(pass pass: String) -> Guest? { byPass[pass] }
 
-    func join(_ joining: Joining, from client: SocketAddress?) throws -> Guest {
+    func join(_ joining: JoinRequest, from client: SocketAddress?) throws -> Guest {
         let key = try DeviceKey(seed: Array(joining.secret.utf8))
         let guest = try byKey[key.fingerprint] ?? add(key, from: client)
         byPass[guest.pass] = nil

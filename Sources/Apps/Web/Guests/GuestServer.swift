@@ -123,8 +123,8 @@ package final class GuestServer {
         // With the port known, a full disk shows before the running server is given up.
         if server != nil { try next.save(in: folder) }
         server.take()?.stop()
-        let routes = GuestRoutes(secret: next.secret, guests: guests)
-        let server = try HTTPServer(on: listen(at: port), site: routes, certificate: certificate, limits: Self.limits)
+        let site = GuestSite(secret: next.secret, guests: guests)
+        let server = try HTTPServer(on: listen(at: port), site: site, certificate: certificate, limits: Self.limits)
         server.isOpenAt = { [filter = settings.interfaces] in
             filter.allowsAll || NetworkInterface.name(holding: $0).map(filter.allows) == true
         }

@@ -46,13 +46,13 @@ final class PageInbox: Inbox {
     /// The number of the card that waits.
     var waiting: Int? { if case .holding(let contact, _, _) = state { contact.id } else { nil } }
 
-    func keep(_ delivery: Delivery, exchange: String) async throws -> Arrival? {
-        guard case .empty = state, let profile = delivery.parcel.payload as? Profile else { throw NotKept() }
+    func keep(_ delivery: Delivery<Profile>) async throws -> Arrival? {
+        guard case .empty = state else { throw NotKept() }
         lastNumber += 1
         let now = Date()
         let contact = Contact(
-            id: lastNumber, receivedAt: now, device: delivery.key, profile: profile, firstMetAt: now, timesMet: 1,
-            hasNamesake: false)
+            id: lastNumber, receivedAt: now, device: delivery.key, profile: delivery.value, firstMetAt: now,
+            timesMet: 1, hasNamesake: false)
         try await withCheckedThrowingContinuation { continuation in
             let timer = LoopTimer(after: Self.patience) { self.settle(contact.id, isKept: false) }
             state = .holding(contact, continuation, patience: timer)

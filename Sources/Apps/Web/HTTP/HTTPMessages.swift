@@ -5,13 +5,32 @@ import ShakeProfiles
 
 struct Request: Sendable {
     let method: String
-    let path: String
+    /// The first part of the path, which is a secret on both sites. It is empty unless more follows.
+    let token: String
+    /// The parts after the token.
+    let path: [Substring]
     let host: String?
     let origin: String?
     let query: [String: String]
     var body: [UInt8] = []
     /// The address that it came from, without the port.
     var client: SocketAddress?
+
+    init(method: String, path: String, host: String?, origin: String?, query: [String: String]) {
+        let parts = path.split(separator: "/", omittingEmptySubsequences: false)
+        self.method = method
+        token = parts.count > 2 ? String(parts[1]) : ""
+        self.path = Array(parts.dropFirst(2))
+        self.host = host
+        self.origin = origin
+        self.query = query
+    }
+
+    func checkOrigin(scheme: String) throws(Response) {
+        guard origin == nil || origin == "\(scheme)://\(host ?? "")" else {
+            throw Response(403, "Other sites may not use this page.")
+        }
+    }
 
     func decodedBody<Value: Decodable>() throws(Response) -> Value {
         guard let value = try? JSONDecoder().decode(Value.self, from: Data(body)) else {

@@ -41,14 +41,32 @@ EMBED("Samples/Recordings/shake-aiko.csv")
 #if __has_include("Samples/Recordings/shake-ben.csv")
 EMBED("Samples/Recordings/shake-ben.csv")
 #endif
-#if __has_include("Sources/Apps/Web/Pages/Common/avatar.css")
-EMBED("Sources/Apps/Web/Pages/Common/avatar.css")
+#if __has_include("Sources/Apps/Web/Pages/Common/ask.js")
+EMBED("Sources/Apps/Web/Pages/Common/ask.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Common/common.css")
+EMBED("Sources/Apps/Web/Pages/Common/common.css")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Common/dark.css")
+EMBED("Sources/Apps/Web/Pages/Common/dark.css")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Common/dom.js")
+EMBED("Sources/Apps/Web/Pages/Common/dom.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Common/icon.svg")
 EMBED("Sources/Apps/Web/Pages/Common/icon.svg")
 #endif
-#if __has_include("Sources/Apps/Web/Pages/Guest/dom.js")
-EMBED("Sources/Apps/Web/Pages/Guest/dom.js")
+#if __has_include("Sources/Apps/Web/Pages/Common/keypad.js")
+EMBED("Sources/Apps/Web/Pages/Common/keypad.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Common/question.css")
+EMBED("Sources/Apps/Web/Pages/Common/question.css")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Common/question.js")
+EMBED("Sources/Apps/Web/Pages/Common/question.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Common/status.js")
+EMBED("Sources/Apps/Web/Pages/Common/status.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/form.js")
 EMBED("Sources/Apps/Web/Pages/Guest/form.js")
@@ -56,14 +74,8 @@ EMBED("Sources/Apps/Web/Pages/Guest/form.js")
 #if __has_include("Sources/Apps/Web/Pages/Guest/guest.css")
 EMBED("Sources/Apps/Web/Pages/Guest/guest.css")
 #endif
-#if __has_include("Sources/Apps/Web/Pages/Guest/host.js")
-EMBED("Sources/Apps/Web/Pages/Guest/host.js")
-#endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/index.html")
 EMBED("Sources/Apps/Web/Pages/Guest/index.html")
-#endif
-#if __has_include("Sources/Apps/Web/Pages/Guest/keeping.js")
-EMBED("Sources/Apps/Web/Pages/Guest/keeping.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/motion.js")
 EMBED("Sources/Apps/Web/Pages/Guest/motion.js")
@@ -71,11 +83,17 @@ EMBED("Sources/Apps/Web/Pages/Guest/motion.js")
 #if __has_include("Sources/Apps/Web/Pages/Guest/people.js")
 EMBED("Sources/Apps/Web/Pages/Guest/people.js")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/portrait.js")
+EMBED("Sources/Apps/Web/Pages/Guest/portrait.js")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/shake.html")
 EMBED("Sources/Apps/Web/Pages/Guest/shake.html")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/shake.js")
 EMBED("Sources/Apps/Web/Pages/Guest/shake.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/storage.js")
+EMBED("Sources/Apps/Web/Pages/Guest/storage.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/visit.js")
 EMBED("Sources/Apps/Web/Pages/Guest/visit.js")

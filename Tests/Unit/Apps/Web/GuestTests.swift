@@ -12,8 +12,8 @@ import Testing
 private final class Shelf: Inbox {
     var names: [String?] = []
 
-    func keep(_ delivery: Delivery, exchange: String) -> Arrival? {
-        names.append((delivery.parcel.payload as? Profile)?.userName)
+    func keep(_ delivery: Delivery<Profile>) -> Arrival? {
+        names.append(delivery.value.userName)
         return nil
     }
 }
@@ -23,7 +23,7 @@ struct GuestTests {
     private func gather(_ names: [String], at party: Party) async throws -> [Page] {
         let pages = try names.map { try party.join($0) }
         try await party.run(pages) {
-            pages.contains { $0.device?.status.peers.count ?? 0 < min(names.count - 1, 15) || $0.news.phase.isEmpty }
+            pages.contains { $0.device?.status.peers.count ?? 0 < min(names.count - 1, 15) || $0.status.phase == .paused }
         }
         return pages
     }
@@ -35,13 +35,13 @@ struct GuestTests {
         pages[0].shake(at: Clocks.monotonic + 0.5, hertz: 5.2)
         pages[1].shake(at: Clocks.monotonic + 0.7, hertz: 4.1)
         pages[1].verdict = nil
-        try await party.run(pages) { pages[1].news.card == nil || pages[0].cards.isEmpty }
+        try await party.run(pages) { pages[1].waitingCard == nil || pages[0].cards.isEmpty }
         #expect(pages[2].tell("cards/1").status == 404)
         pages[2].tell("cards/1/kept")
         #expect(pages[0].device?.status.isDelivered == false)
         pages[1].verdict = "kept"
         try await party.run(pages) {
-            party.guests.exchanges == 0 || pages[..<2].contains { $0.news.phase != "exchanged" }
+            party.guests.exchanges == 0 || pages[..<2].contains { $0.status.phase != .exchanged }
         }
         #expect(pages.map { $0.cards.map(\.name) } == [["Ben"], ["Aiko"], []])
         #expect(party.guests.exchanges == 1)
@@ -53,11 +53,11 @@ struct GuestTests {
         let pages = try await gather(["Aiko", "Ben"], at: party)
         pages[1].verdict = nil
         for page in pages { page.tell("press") }
-        try await party.run(pages) { pages[1].news.card == nil }
+        try await party.run(pages) { pages[1].waitingCard == nil }
         pages[1].tell("away")
         let again = try party.join("Ben")
         #expect(pages[1].tell("cards/1").status == 410)
-        try await party.run([pages[0], again]) { pages[0].news.phase != "exchanged" }
+        try await party.run([pages[0], again]) { pages[0].status.phase != .exchanged }
         let key = try DeviceKey(seed: Array(sha256(Array("Aiko".utf8)).hexadecimal.utf8))
         #expect(again.cards.map(\.device) == [key.fingerprint])
     }
@@ -68,23 +68,55 @@ struct GuestTests {
         let pages = try await gather(["Aiko", "Ben"], at: party)
         pages[1].verdict = "lost"
         for page in pages { page.tell("press") }
-        try await party.run(pages) { pages.contains { $0.news.phase != "failed" } }
+        try await party.run(pages) { pages.contains { $0.status.phase != .failed } }
         #expect(pages[0].device?.status.isDelivered == false)
     }
 
-    @Test func nothingLeavesUntilBothHaveComparedTheCode() async throws {
-        let party = Party { $0.confirm = true }
-        defer { party.guests.dismissAll() }
+    /// Two guests who have pressed together, and have the code before them.
+    private func coupleWithCode(at party: Party) async throws -> (pages: [Page], code: String) {
         let pages = try await gather(["Aiko", "Ben"], at: party)
-        for page in pages { page.tell("press") }
-        try await party.run(pages) { pages.contains { $0.news.prompts.isEmpty } }
-        #expect(pages[0].news.prompts[0].code == pages[1].news.prompts[0].code)
+        for page in pages {
+            page.agrees = false
+            page.tell("press")
+        }
+        try await party.run(pages) { pages.contains { $0.status.prompts.isEmpty } }
+        return (pages, pages[0].status.prompts[0].code)
+    }
+
+    @Test(arguments: [(MatchMode.pair, false), (.pair, true), (.together, false)])
+    func noOptionOfTheHostsAnswersForAGuest(match: MatchMode, noConfirm: Bool) async throws {
+        let party = Party {
+            $0.match = match
+            $0.noConfirm = noConfirm
+        }
+        defer { party.guests.dismissAll() }
+        let (pages, code) = try await coupleWithCode(at: party)
+        #expect(pages[0].answer(true, to: "no such code").status == 409)
+        #expect(pages[0].tell("answer", Array(#"{"accept": false}"#.utf8)).status == 409)
         for page in pages {
             #expect(pages.allSatisfy { $0.cards.isEmpty })
-            page.tell("answer", Array(#"{"peer": "\#(page.news.prompts[0].peer)", "accept": true}"#.utf8))
-            try await party.run(pages) { page.news.headline == "Same code?" }
+            #expect(page.status.prompts.map(\.needsAnswer) == [true] && page.answer(true, to: code).status == 200)
+            try await party.run(pages) { page.status.instruction == .compareCode }
         }
         try await party.run(pages) { pages.contains { $0.cards.isEmpty } }
+    }
+
+    @Test(arguments: ["no", "away", "end", "silence"])
+    func thePartnerIsToldAndGivesNothing(after leaving: String) async throws {
+        let party = Party()
+        defer { party.guests.dismissAll() }
+        let (pages, code) = try await coupleWithCode(at: party)
+        pages[0].answer(true, to: code)
+        let left = Clocks.monotonic
+        switch leaving {
+        case "no": pages[1].answer(false, to: code)
+        case "silence": break
+        default: pages[1].tell(leaving)
+        }
+        try await party.run([pages[0]]) { !pages[0].status.prompts.isEmpty }
+        // A code that merely lapses stays for much longer.
+        #expect(Clocks.monotonic - left < 15 && pages[0].status.phase == .noMatch)
+        #expect(pages[1].answer(true, to: code).status != 200 && party.guests.exchanges == 0)
     }
 
     @Test func aGroupAllMeet() async throws {
@@ -96,19 +128,28 @@ struct GuestTests {
         #expect(pages.map { $0.cards.map(\.name).sorted().joined() } == ["BCD", "ACD", "ABD", "ABC"])
     }
 
-    @Test func inACrowdTwoCouplesAtOnceAreToldApartByTheirMotion() async throws {
+    @Test(arguments: [4, 24])
+    func inACrowdEachCoupleFindsItselfByNumber(size: Int) async throws {
         let party = Party()
         defer { party.guests.dismissAll() }
-        let pages = try await gather((0..<24).map(String.init), at: party)
-        // A machine that stalls in mid-shake is too late to compare motion. People then shake again, and so do these.
-        for _ in 0..<6 where party.guests.exchanges < 2 {
-            let start = Clocks.monotonic + 0.5
-            for (page, hertz) in zip(pages[20...], [5.2, 5.2, 3.9, 3.9]) where page.cards.isEmpty {
-                page.shake(at: start, hertz: hertz)
-            }
-            try await party.run(pages) { party.guests.exchanges < 2 && Clocks.monotonic < start + 12 }
+        let pages = try await gather((0..<size).map(String.init), at: party)
+        for page in pages {
+            page.agrees = false
+            page.tell("press")
         }
-        #expect(pages.flatMap(\.cards).map(\.name) == ["21", "20", "23", "22"])
+        try await party.run(pages) { pages.contains { $0.status.choice == nil } }
+        #expect(pages[0].pick("none").status == 409 && pages[0].status.peers.count == 1)
+        for first in stride(from: 0, to: size, by: 2) {
+            #expect(try pages[first].pick(#require(pages[first + 1].status.choice).number).status == 200)
+        }
+        try await party.run(pages) {
+            for (index, page) in pages.enumerated() {
+                let shared = page.status.prompts.map(\.code).filter(pages[index ^ 1].status.prompts.map(\.code).contains)
+                if let code = shared.first, page.status.instruction == .compareCode { page.answer(true, to: code) }
+            }
+            return pages.contains { $0.cards.isEmpty }
+        }
+        #expect(pages.flatMap(\.cards).map(\.name) == (0..<size).map { String($0 ^ 1) })
     }
 
     @Test func aDeviceOnTheNetworkKnowsTheCrowdAndMeetsItsLastGuest() async throws {
@@ -150,8 +191,8 @@ struct GuestTests {
         pages[1].tell("away")
         #expect(party.guests.presentCount == 2)
         party.guests.limits.silence = 0.3
-        try await party.run([pages[0]]) { pages[0].news.headline != "Nobody near yet" }
-        weak var device: Device?
+        try await party.run([pages[0]]) { pages[0].status.headline != "Nobody near yet" }
+        weak var device: Device<Profile>?
         device = pages[2].device
         #expect(device != nil)
         party.guests.limits.absence = 0.5

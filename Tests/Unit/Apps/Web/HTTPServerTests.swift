@@ -51,12 +51,12 @@ private struct EchoSite: Site {
     let started = Locked(0)
 
     func admit(_ request: Request) throws(Response) -> Int {
-        guard request.path != "/stranger" else { throw Response(403, "Go away.") }
+        guard request.path != ["stranger"] else { throw Response(403, "Go away.") }
         return 10_000
     }
 
     func respondAtOnce(to request: Request) -> Response? {
-        request.path == "/slow" ? nil : Response(200, "\(request.path) got \(request.body.count).")
+        request.path == ["slow"] ? nil : Response(200, "/\(request.path.joined()) got \(request.body.count).")
     }
 
     func respond(to request: Request) -> Response {
@@ -79,7 +79,7 @@ struct HTTPServerTests {
     }
 
     private func head(_ path: String, announcing count: Int = 0) -> String {
-        "POST \(path) HTTP/1.1\r\nHost: test\r\nContent-Length: \(count)\r\n\r\n"
+        "POST /token\(path) HTTP/1.1\r\nHost: test\r\nContent-Length: \(count)\r\n\r\n"
     }
 
     @Test func slowStrangersShutNobodyOut() async throws {

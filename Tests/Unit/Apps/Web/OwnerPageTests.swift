@@ -12,17 +12,9 @@ import Testing
 struct OwnerPageTests {
     struct State: Decodable {
         struct Device: Decodable {
-            let progress: Progress
+            let status: Status
             let needsCard: Bool
             let warnings: [String]
-        }
-
-        struct Progress: Decodable {
-            let phase, headline: String
-            let isShaking, isDelivered: Bool
-            let peers, names: [String: String]
-            let steps: [String: Double]
-            let arrivals: Int
         }
 
         let devices: [Device]
@@ -31,7 +23,7 @@ struct OwnerPageTests {
 
     let folder: ScratchFolder
     let air = Way.inMemory()
-    let routes = Routes(stage: Stage())
+    let site = OwnerSite(isKiosk: false)
 
     init() throws {
         folder = try ScratchFolder()
@@ -47,20 +39,21 @@ struct OwnerPageTests {
         setup.waitsForCard = true
         setup.endsWithReplay = false
         let host = try await Host(setup)
-        routes.stage.add(host)
+        site.dashboard.add(host)
         try await host.start()
         return host
     }
 
     /// A route blocks until the event loop has served it, so it runs on a thread of its own.
     @discardableResult
-    private func ask(_ path: String, post body: String? = nil) async -> (status: UInt32, body: Data) {
-        let request = Request(
-            method: body == nil ? "GET" : "POST", path: "/\(routes.gate.token)/\(path)", host: "localhost", origin: nil,
-            query: [:], body: Array((body ?? "").utf8))
+    private func ask(_ path: String, post body: String? = nil, token: String? = nil) async -> (status: UInt32, body: Data) {
+        var request = Request(
+            method: body == nil ? "GET" : "POST", path: "/\(token ?? site.tokens.main)/\(path)", host: "localhost", origin: nil,
+            query: [:])
+        request.body = Array((body ?? "").utf8)
         return await withCheckedContinuation { continuation in
-            startThread(named: "request") { [routes] in
-                let response = routes.respond(to: request)
+            startThread(named: "request") { [site, request] in
+                let response = site.respond(to: request)
                 guard case .bytes(let bytes) = response.body else { return continuation.resume(returning: (0, Data())) }
                 continuation.resume(returning: (response.status, Data(bytes)))
             }
@@ -75,12 +68,16 @@ struct OwnerPageTests {
         let hosts = [try await host("Aiko"), try await host("Ben")]
         try await until { hosts.allSatisfy { $0.owner?.status.peers.count == 1 } }
         for index in hosts.indices { await ask("devices/\(index)/shake", post: "") }
+        try await until { hosts.allSatisfy { $0.owner?.status.prompts.count == 1 } }
+        for (index, device) in try await state().devices.enumerated() {
+            await ask("devices/\(index)/answer", post: #"{"accept": true, "code": "\#(device.status.prompts[0].code)"}"#)
+        }
         try await until { hosts.allSatisfy { $0.owner?.status.phase == .exchanged } }
 
-        let shown = try await state().devices[0].progress
+        let shown = try await state().devices[0].status
         #expect(shown.headline == "Exchanged!" && shown.isDelivered && shown.arrivals == 1)
-        #expect(Array(shown.peers.values) == ["sent"] && Array(shown.names.values) == ["Ben"])
-        #expect(shown.steps.keys.sorted() == ["matched", "received", "sent", "shaking"])
+        #expect(Array(shown.peers.values) == [.sent] && Array(shown.names.values) == ["Ben"])
+        #expect(Set(shown.steps.keys) == [.shaking, .matched, .received, .sent])
         for host in hosts { await host.stop() }
     }
 
@@ -91,16 +88,30 @@ struct OwnerPageTests {
 
         #expect(await ask("devices/0/profile", post: #"{"userName":"Mei"}"#).status == 200)
         #expect(try await !state().devices[0].needsCard && newcomer.owner?.isPaused == false)
-        #expect((newcomer.owner?.offer as? Profile)?.userName == "Mei")
+        #expect(newcomer.owner?.offer.value?.userName == "Mei")
         await newcomer.stop()
+    }
+
+    @Test func theWallsTokenReachesNoDevice() async throws {
+        let aiko = try await host("Aiko")
+        let wall = site.tokens.wall
+        let state = await ask("state", token: wall).body
+        #expect(try JSONDecoder().decode(State.self, from: state).devices.isEmpty)
+        for path in ["contacts", "contacts/1", "pictures/1", "vcards", "profile", "code"] {
+            #expect(await ask("devices/0/" + path, token: wall).status == 403)
+        }
+        for path in ["devices/0/shake", "devices/0/answer", "devices/0/pick", "guests/renew", "play"] {
+            #expect(await ask(path, post: "", token: wall).status == 403)
+        }
+        await aiko.stop()
     }
 
     @Test func theSwitchPausesAndResumes() async throws {
         let aiko = try await host("Aiko")
         await ask("devices/0/pause", post: "")
-        #expect(try await state().devices[0].progress.phase == "paused")
+        #expect(try await state().devices[0].status.phase == .paused)
         await ask("devices/0/resume", post: "")
-        #expect(try await state().devices[0].progress.phase == "ready")
+        #expect(try await state().devices[0].status.phase == .ready)
         #expect(await ask("devices/1/pause", post: "").status == 404)
         await aiko.stop()
     }
@@ -117,7 +128,7 @@ struct OwnerPageTests {
         try await until { device.status.phase == .noMatch && device.replay?.canPlayAgain == true }
         await ask("play", post: "")
         let after = try await state()
-        #expect(after.devices[0].progress.phase == "ready" && after.devices[0].progress.steps.isEmpty)
+        #expect(after.devices[0].status.phase == .ready && after.devices[0].status.steps.isEmpty)
         #expect(after.canPlayAgain == false)
         await aiko.stop()
     }

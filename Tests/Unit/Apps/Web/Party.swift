@@ -9,31 +9,33 @@ import Testing
 
 @testable import ShakeMatchWeb
 
-/// A host's guests and their routes, with no listener.
+/// A host's guests and their site, with no listener.
 @EventLoop
 final class Party {
     let port: SharedPort
     let guests: GuestList
-    let routes: GuestRoutes
+    let site: GuestSite
 
     init(_ change: (inout Rules) -> Void = { _ in }) {
         var rules = Rules()
         change(&rules)
         port = SharedPort(LANConfiguration(serviceType: "_shakematch._tcp", listen: "127.0.0.1:0", discovery: false))
         guests = GuestList(at: port, moreWays: [], rules: rules) { try await $0.start() }
-        routes = GuestRoutes(secret: "secret", guests: guests)
+        site = GuestSite(secret: "secret", guests: guests)
     }
 
     /// As the server would. `path` follows the secret, unless it starts with a slash.
     func ask(_ path: String, _ body: [UInt8] = [], method: String = "POST", origin: String? = nil, from host: UInt8 = 1)
         -> Response
     {
-        let request = Request(
+        var request = Request(
             method: method, path: path.hasPrefix("/") ? path : "/secret/" + path, host: "host", origin: origin,
-            query: [:], body: body, client: SocketAddress(bytes: [127, 0, 0, host], port: 0))
+            query: [:])
+        request.body = body
+        request.client = SocketAddress(bytes: [127, 0, 0, host], port: 0)
         do {
-            _ = try routes.admit(request)
-            return routes.respondAtOnce(to: request) ?? routes.respond(to: request)
+            _ = try site.admit(request)
+            return site.respondAtOnce(to: request) ?? site.respond(to: request)
         } catch {
             return error
         }
@@ -59,16 +61,8 @@ final class Party {
 /// What the guests' page does, with a hand that is told when to shake.
 @EventLoop
 final class Page {
-    struct News: Decodable {
-        struct Prompt: Decodable {
-            let peer: String
-            let code: String
-        }
-
-        var phase = ""
-        var headline = ""
-        var prompts: [Prompt] = []
-        var card: Int?
+    private struct Waiting: Decodable {
+        let card: Int?
     }
 
     struct Card: Decodable {
@@ -79,7 +73,10 @@ final class Page {
     let pass: String
     /// Nil leaves a card waiting.
     var verdict: String? = "kept"
-    private(set) var news = News()
+    /// Whether its person says yes to every code.
+    var agrees = true
+    private(set) var status = Status(phase: .paused)
+    private(set) var waitingCard: Int?
     private(set) var cards: [Card] = []
 
     private let party: Party
@@ -92,11 +89,21 @@ final class Page {
         self.party = party
     }
 
-    var device: Device? { party.guests[pass: pass]?.device }
+    var device: Device<Profile>? { party.guests[pass: pass]?.device }
 
     @discardableResult
     func tell(_ action: String, _ body: [UInt8] = []) -> Response {
         party.ask("visits/\(pass)/\(action)", body)
+    }
+
+    @discardableResult
+    func answer(_ accept: Bool, to code: String) -> Response {
+        tell("answer", Array(#"{"code": "\#(code)", "accept": \#(accept)}"#.utf8))
+    }
+
+    @discardableResult
+    func pick(_ number: String) -> Response {
+        tell("pick", Array(#"{"number": "\#(number)"}"#.utf8))
     }
 
     func shake(at start: Double, hertz: Double) {
@@ -111,9 +118,12 @@ final class Page {
             numbers += [time + clockOffset] + acceleration(at: time - shake.start) + [0, 0, 0]
             sampledUntil = time
         }
-        guard let news: News = try? tell("motion", numbers.withUnsafeBytes(Array.init)).decoded() else { return }
-        self.news = news
-        guard let number = news.card, let verdict, let card: Card = try? tell("cards/\(number)").decoded() else {
+        let report = tell("motion", numbers.withUnsafeBytes(Array.init))
+        guard let status: Status = try? report.decoded(), let waiting: Waiting = try? report.decoded() else { return }
+        self.status = status
+        waitingCard = waiting.card
+        for prompt in status.prompts where agrees && prompt.needsAnswer { answer(true, to: prompt.code) }
+        guard let number = waitingCard, let verdict, let card: Card = try? tell("cards/\(number)").decoded() else {
             return
         }
         cards.append(card)

@@ -36,7 +36,7 @@ struct GuestRequestTests {
     @Test func misshapenMotionIsRefused() {
         let tooMany = [Double](repeating: 0, count: 1 + 257 * 7)
         for body in [[], [1], bytes([1, 2]), bytes([.nan]), bytes([1e300]), bytes(tooMany)] {
-            #expect(throws: GuestMistake.self) { try MotionBatch(bytes: body) }
+            #expect(throws: RequestError.self) { try MotionBatch(bytes: body) }
         }
     }
 
@@ -59,15 +59,21 @@ struct GuestRequestTests {
     }
 
     @Test func aShortSecretIsRefused() {
-        #expect(throws: GuestMistake.self) {
-            try Joining(json: Array(#"{"secret": "ab", "profile": {"userName": "A"}}"#.utf8))
+        #expect(throws: RequestError.self) {
+            try JoinRequest(json: Array(#"{"secret": "ab", "profile": {"userName": "A"}}"#.utf8))
         }
+    }
+
+    @Test func aYesMustNameItsCode() throws {
+        #expect(throws: RequestError.self) { try PageAnswer(json: Array(#"{"accept": true}"#.utf8)) }
+        #expect(try PageAnswer(json: Array(#"{"accept": true, "code": "012345"}"#.utf8)).code == "012345")
+        #expect(try !PageAnswer(json: Array(#"{"accept": false}"#.utf8)).accept)
     }
 
     @Test func anAddressBookIsNotTakenForOnesOwnCard() throws {
         let card = "BEGIN:VCARD\r\nVERSION:3.0\r\nFN:Aiko\r\nEND:VCARD\r\n"
         #expect(try GuestCard.imported(Array(card.utf8)).profile.userName == "Aiko")
-        #expect(throws: GuestMistake("That file holds 2 cards. Export only your own.")) {
+        #expect(throws: RequestError("That file holds 2 cards. Export only your own.")) {
             try GuestCard.imported(Array((card + card).utf8))
         }
     }

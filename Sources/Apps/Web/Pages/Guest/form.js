@@ -1,8 +1,9 @@
-import { find, showAvatar, showProblem } from "./dom.js";
-import { ask } from "./host.js";
-import { loadOwn, saveOwn } from "./keeping.js";
+import { ask } from "./ask.js";
+import { find, showProblem } from "./dom.js";
+import { showPortrait } from "./portrait.js";
+import { loadOwn, saveOwn } from "./storage.js";
 
-/** @typedef {import("./keeping.js").Profile} Profile */
+/** @typedef {import("./storage.js").Profile} Profile */
 
 const PHOTO_SIDE = 320;
 // The host takes 64 KiB, which is this much base64.
@@ -25,7 +26,7 @@ function field(id) {
 /** @param {string | null} picture */
 function setPhoto(picture) {
   photo = picture;
-  showAvatar(find("#portrait"), field("name").value, photo);
+  showPortrait(find("#portrait"), field("name").value, photo);
   find("#add-photo").hidden = Boolean(photo);
   find("#no-photo").hidden = !photo;
 }

@@ -52,7 +52,8 @@ export class Motion {
     const acceleration = [x, y, z].map((value) => value / GRAVITY);
     const { alpha, beta, gamma } = event.rotationRate ?? {};
     const rotation = [alpha, beta, gamma].map((value) => (value ?? Number.NaN) * RADIANS_PER_DEGREE);
-    this.#waiting.push([event.timeStamp / 1000, ...acceleration, ...rotation]);
+    // Firefox stamps events by the sensor's clock, which may run ahead of the page's.
+    this.#waiting.push([Math.min(event.timeStamp, performance.now()) / 1000, ...acceleration, ...rotation]);
     if (this.#waiting.length > MOST_WAITING) this.#waiting.shift();
 
     const gravity = (this.#gravity ?? acceleration).map((value, axis) => value + (acceleration[axis] - value) * 0.1);

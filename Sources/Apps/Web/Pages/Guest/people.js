@@ -1,6 +1,7 @@
-import { find, fromTemplate, setText, showAvatar } from "./dom.js";
+import { find, fromTemplate, setText } from "./dom.js";
+import { showPortrait } from "./portrait.js";
 
-/** @typedef {import("./keeping.js").Person} Person */
+/** @typedef {import("./storage.js").Person} Person */
 
 /**
  * Only these kinds of link are ever made, so a card can't plant `javascript:` or add headers to a mail.
@@ -29,8 +30,8 @@ function download(name, people) {
 
 /** @param {Person} person */
 function makeCard(person) {
-  const card = fromTemplate("#card");
-  showAvatar(find(".avatar", card), person.name, person.picture);
+  const card = fromTemplate("card");
+  showPortrait(find(".avatar", card), person.name, person.picture);
   find(".name", card).textContent = person.name;
   find(".role", card).textContent = [...person.fields.title, ...person.fields.organisation].join(" · ");
   for (const [field, address] of FACTS) {
@@ -48,10 +49,10 @@ function makeCard(person) {
 
 /** @param {Person} person */
 function makeRow(person) {
-  const row = fromTemplate("#row");
+  const row = fromTemplate("row");
   const met = new Date(person.metAt);
   const isToday = met.toDateString() === new Date().toDateString();
-  showAvatar(find(".avatar", row), person.name, person.picture);
+  showPortrait(find(".avatar", row), person.name, person.picture);
   find(".name", row).textContent = person.name;
   find("time", row).textContent = met.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
   const details = find("details", row);
@@ -59,12 +60,18 @@ function makeRow(person) {
   return row;
 }
 
+/** @param {Person[]} people */
+export function showJustMet(people) {
+  find("#arrival").replaceChildren(...people.map(makeCard));
+  document.body.classList.toggle("just-met", people.length > 0);
+}
+
 /**
  * @param {Person[]} people The latest first.
  * @param {number} since Those met from this time on are shown in full.
  */
 export function showPeople(people, since) {
-  find("#arrival").replaceChildren(...people.filter((person) => person.metAt >= since).map(makeCard));
+  showJustMet(people.filter((person) => person.metAt >= since));
   find("#met").hidden = people.length === 0;
   setText(find("#count"), String(people.length));
   find("#list").replaceChildren(...people.map(makeRow));

@@ -1,34 +1,27 @@
-import { find, setText, showAvatar, showProblem } from "./dom.js";
-import { loadOwn, loadPeople, wipe } from "./keeping.js";
+import { find, setText, showProblem } from "./dom.js";
 import { Motion, motionAdvice } from "./motion.js";
-import { showPeople } from "./people.js";
+import { showJustMet, showPeople } from "./people.js";
+import { showPortrait } from "./portrait.js";
+import { Question } from "./question.js";
+import { isAsking, toneOf } from "./status.js";
+import { loadOwn, loadPeople, wipe } from "./storage.js";
 import { Visit } from "./visit.js";
 
-/** @typedef {import("./visit.js").News} News */
+/** @typedef {import("./status.js").Status} Status */
 
-/** @type {Record<string, string>} */
-const TONES = {
-  seeking: "busy",
-  halfway: "busy",
-  shakeAgain: "busy",
-  matched: "good",
-  exchanged: "good",
-  noMatch: "bad",
-  failed: "bad",
-};
-/** @type {Record<string, number[]>} Milliseconds on and off. */
-const BUZZES = { exchanged: [250], shakeAgain: [80, 80, 80, 80, 80], noMatch: [60, 120, 60], failed: [60, 120, 60] };
+/** @type {Record<string, number[]>} By phase or instruction: milliseconds on and off. */
+const BUZZES = { choose: [80], compareCode: [80], exchanged: [250], noMatch: [60, 120, 60], failed: [60, 120, 60] };
 /** After a reload, whoever was met this lately is still shown in full. */
 const JUST_MET_MILLISECONDS = 60_000;
 
 const motion = new Motion();
 /** @type {"unasked" | "working" | "refused" | "missing"} */
 let sensor = "unasked";
-/** @type {News | null} */
+/** @type {Status | null} */
 let shown = null;
 let justMetSince = Date.now() - JUST_MET_MILLISECONDS;
 /** @type {unknown} Why the last card wasn't kept. */
-let keepingProblem = "";
+let storageProblem = "";
 let level = 0;
 
 /** @param {number[]} push */
@@ -49,7 +42,6 @@ function words() {
   if (shown && (sensor === "working" || shown.phase !== "ready")) return [shown.headline, shown.detail];
   if (sensor === "working") return ["One moment", "Looking for the host."];
   if (sensor === "unasked") return ["Ready?", "Let this page feel your phone move. Nothing else is asked for."];
-  if (shown?.takesPresses === false) return ["No motion", "At this event, two phones are shaken in one hand."];
   return ["No motion", "Press the button at the moment when your partner shakes or presses."];
 }
 
@@ -57,37 +49,34 @@ function show() {
   const [headline, detail] = words();
   setText(find("#headline"), headline);
   setText(find("#detail"), detail);
-  find("#stage").dataset.tone = TONES[shown?.phase ?? ""] ?? "";
+  find("#stage").dataset.tone = shown ? toneOf(shown) : "";
   find("#progress").hidden = shown?.progress === undefined;
   find("#progress").setAttribute("value", String(shown?.progress ?? 0));
-
-  const prompt = shown?.prompts.find((each) => each.needsAnswer) ?? shown?.prompts[0];
-  const isNewPrompt = prompt && find("#prompt").hidden;
-  find("#prompt").hidden = !prompt;
-  find("#answers").hidden = !prompt?.needsAnswer;
-  setText(find("#code"), prompt ? `${prompt.code.slice(0, 3)} ${prompt.code.slice(3)}` : "");
-  find("#prompt").dataset.peer = prompt?.peer ?? "";
-  if (isNewPrompt) {
-    find("#prompt").focus();
-    navigator.vibrate?.(80);
-  }
+  document.body.classList.toggle("asking", shown !== null && isAsking(shown));
 
   const trouble = sensor === "refused" || sensor === "missing" ? sensor : null;
-  find("#start").hidden = sensor !== "unasked" || Boolean(prompt);
-  find("#press").hidden = !trouble || Boolean(prompt) || shown?.takesPresses === false;
+  find("#start").hidden = sensor !== "unasked";
+  find("#press").hidden = !trouble;
   setText(find("#help"), trouble ? motionAdvice(trouble) : "");
 }
 
-/** @param {News} news */
-function take(news) {
-  if (shown && news.phase !== shown.phase && BUZZES[news.phase]) navigator.vibrate?.(BUZZES[news.phase]);
-  if (news.phase === "seeking" && shown?.phase !== "seeking") {
+/** @param {Status | null} status */
+function isSearching(status) {
+  return status !== null && (status.phase === "seeking" || isAsking(status));
+}
+
+/** @param {Status} status */
+function take(status) {
+  for (const key of /** @type {const} */ (["phase", "instruction"])) {
+    if (shown && status[key] !== shown[key] && BUZZES[status[key]]) navigator.vibrate?.(BUZZES[status[key]]);
+  }
+  if (isSearching(status) && !isSearching(shown)) {
     justMetSince = Date.now();
-    keepingProblem = "";
-    find("#arrival").replaceChildren();
+    storageProblem = "";
+    showJustMet([]);
     scrollTo(0, 0);
   }
-  shown = news;
+  shown = status;
   show();
 }
 
@@ -98,16 +87,20 @@ async function refreshPeople() {
 /** The browser lets go of this whenever the page is hidden. */
 function keepScreenAwake() {
   const { wakeLock } = /** @type {{ wakeLock?: { request(kind: string): Promise<unknown> } }} */ (navigator);
-  if (!document.hidden && sensor !== "unasked") wakeLock?.request("screen").catch(() => {});
+  if (!document.hidden) wakeLock?.request("screen").catch(() => {});
 }
 
-/** @param {import("./keeping.js").Own} own */
+/** @param {import("./storage.js").Own} own */
 function begin(own) {
   const visit = new Visit(own, motion);
-  visit.onNews = take;
-  visit.onConnection = (problem) => showProblem(problem || keepingProblem);
+  const question = new Question(find("#question"), (action, body) => visit.tell(action, body));
+  visit.onStatus = (status) => {
+    take(status);
+    question.show(status);
+  };
+  visit.onConnection = (problem) => showProblem(problem || storageProblem);
   visit.onCard = async (problem) => {
-    keepingProblem = problem ?? "";
+    storageProblem = problem ?? "";
     await refreshPeople();
     find("#arrival .name")?.focus({ preventScroll: true });
   };
@@ -118,14 +111,12 @@ function begin(own) {
     show();
   };
   find("#start").onclick = async () => {
-    sensor = await motion.start();
+    // WebKit grants this only soon after a tap, so it goes before the question about motion.
     keepScreenAwake();
+    sensor = await motion.start();
     show();
   };
-  const answer = (/** @type {boolean} */ accept) => visit.answer(find("#prompt").dataset.peer ?? "", accept);
-  find("#accept").onclick = () => answer(true);
-  find("#decline").onclick = () => answer(false);
-  find("#press").onclick = () => visit.press();
+  find("#press").onclick = () => visit.tell("press");
   find("#wipe").onclick = async () => {
     await visit.end();
     await wipe();
@@ -135,7 +126,7 @@ function begin(own) {
   addEventListener("unhandledrejection", (event) => showProblem(event.reason));
   // A page that the Back button brings out of the browser's cache may hold a card that was since changed or wiped.
   addEventListener("pageshow", (event) => event.persisted && location.reload());
-  showAvatar(find("#own-picture"), own.profile.userName ?? "", own.profile.userImage);
+  showPortrait(find("#own-picture"), own.profile.userName ?? "", own.profile.userImage);
   show();
   refreshPeople();
   visit.run();

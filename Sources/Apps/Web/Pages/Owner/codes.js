@@ -1,5 +1,6 @@
 // The QR codes on the owner's page: the one that lets phones join, and each device's own card.
-import { ask, find, fromTemplate, setText } from "./common.js";
+import { ask } from "./ask.js";
+import { find, fromTemplate, setText } from "./dom.js";
 
 /**
  * @typedef {object} Poster
@@ -16,42 +17,46 @@ let panel;
 
 function makePanel() {
   const made = fromTemplate("poster");
-  find(made, ".renew").onclick = () => {
+  find(".renew", made).onclick = () => {
     if (confirm("Printed codes will stop working, and every guest must scan again.")) ask("guests/renew", "");
   };
-  find(document, "main").before(made);
+  find("main").before(made);
   return made;
 }
 
-/** @param {Poster | undefined} poster */
-export function showPoster(poster) {
-  if (!poster) return;
+/**
+ * @param {Poster} poster
+ * @param {string | undefined} wallPath If there is one, this page shows only the counts and a link to it.
+ */
+export function showPoster(poster, wallPath) {
   panel ??= makePanel();
-  if (find(panel, ".address").textContent !== poster.url) {
-    find(panel, ".join img").setAttribute("src", `guests/code?${new URLSearchParams({ for: poster.url })}`);
-    if (poster.wifi) find(panel, ".wifi img").setAttribute("src", "guests/wifi");
+  panel.classList.toggle("bar", Boolean(wallPath));
+  if (wallPath) find(".wall", panel).setAttribute("href", wallPath);
+  if (find(".address", panel).textContent !== poster.url) {
+    find(".join img", panel).setAttribute("src", `guests/code?${new URLSearchParams({ for: poster.url })}`);
+    if (poster.wifi) find(".wifi img", panel).setAttribute("src", "guests/wifi");
   }
-  setText(find(panel, ".address"), poster.url);
-  find(panel, ".wifi").hidden = !poster.wifi;
+  setText(find(".address", panel), poster.url);
+  find(".wifi", panel).hidden = !poster.wifi;
   const password = poster.wifi?.password ? ` · ${poster.wifi.password}` : "";
-  setText(find(panel, ".network"), poster.wifi ? poster.wifi.name + password : "");
+  setText(find(".network", panel), poster.wifi ? poster.wifi.name + password : "");
   setText(
-    find(panel, ".first"),
+    find(".first", panel),
     poster.wifi ? "Scan both codes, the Wi-Fi first" : "Join this Wi-Fi and scan the code",
   );
-  find(panel, ".warning").hidden = !poster.willWarn;
-  setText(find(panel, ".change"), poster.change ?? "");
-  setText(find(panel, ".guests b"), poster.guests.toLocaleString());
-  setText(find(panel, ".guests span"), poster.guests === 1 ? "guest here" : "guests here");
-  setText(find(panel, ".exchanges b"), poster.exchanges.toLocaleString());
-  setText(find(panel, ".exchanges span"), poster.exchanges === 1 ? "exchange" : "exchanges");
+  find(".warning", panel).hidden = !poster.willWarn;
+  setText(find(".change", panel), poster.change ?? "");
+  setText(find(".guests b", panel), poster.guests.toLocaleString());
+  setText(find(".guests span", panel), poster.guests === 1 ? "guest here" : "guests here");
+  setText(find(".exchanges b", panel), poster.exchanges.toLocaleString());
+  setText(find(".exchanges span", panel), poster.exchanges === 1 ? "exchange" : "exchanges");
 }
 
 /** @param {string} base The path of a device's routes. */
 export function showOwnCode(base) {
-  const dialog = /** @type {HTMLDialogElement} */ (find(document, "#own-code"));
-  const image = find(dialog, "img");
-  const caption = find(dialog, "p");
+  const dialog = /** @type {HTMLDialogElement} */ (find("#own-code"));
+  const image = find("img", dialog);
+  const caption = find("p", dialog);
   image.hidden = false;
   setText(caption, "Point a phone’s camera at this to save the card. It needs no network.");
   image.onerror = () => {

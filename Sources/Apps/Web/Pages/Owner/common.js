@@ -66,9 +66,4 @@ export function pictureSource(base64) {
   return base64 && `data:image/${base64.startsWith("/9j/") ? "jpeg" : "png"};base64,${base64}`;
 }
 
-/** @param {string} text */
-export function showProblem(text) {
-  const banner = find(document, "#problem");
-  banner.hidden = !text;
-  setText(banner, text);
-}
+export { showProblem } from "./dom.js";

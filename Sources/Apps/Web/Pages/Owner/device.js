@@ -1,32 +1,19 @@
+import { ask } from "./ask.js";
 import { ContactList, makeCard } from "./cards.js";
 import { showOwnCode } from "./codes.js";
-import { ask, element, find, fromTemplate, pictureSource, setText, showAvatar } from "./common.js";
+import { element, find, fromTemplate, pictureSource, setText, showAvatar } from "./dom.js";
 import { editProfile, showOwnCards } from "./editor.js";
 import { Plot } from "./plot.js";
+import { Question } from "./question.js";
+import { isAsking, toneOf } from "./status.js";
 
 /**
- * @typedef {{ peer: string, code: string, needsAnswer: boolean }} Prompt
- *
- * @typedef {object} Status The device's own account of where it stands, which this page only shows.
- * @property {string} phase
- * @property {string} instruction
- * @property {string} headline
- * @property {string} detail
- * @property {string} [notice]
- * @property {boolean} isShaking
- * @property {Record<string, string>} peers
- * @property {Record<string, string>} names
- * @property {Prompt[]} prompts
- * @property {number} [fraction]
- * @property {Record<string, number | undefined>} steps
- * @property {{ contact: number, isNew: boolean }} [arrival]
- * @property {number} arrivals
- *
- * @typedef {{ progress: Status, source?: string, warnings: string[], needsCard: boolean, motion: number[][] }} View
+ * @typedef {import("./status.js").Status} Status
+ * @typedef {{ status: Status, warnings: string[], needsCard: boolean, motion: number[][] }} View
  */
 
 /** @type {Record<string, string>} */
-const PEER_WORDS = { sent: "has your profile", matched: "is a match", shaking: "is shaking", notShaking: "is near" };
+const PEER_WORDS = { sent: "has your card", matched: "is a match", shaking: "is shaking", notShaking: "is near" };
 const MOST_PEERS_SHOWN = 8;
 
 /** One device's part of the page. */
@@ -35,8 +22,6 @@ export class Device {
   #peersShown = "";
   #hasAskedForCard = false;
   #isPaused = false;
-  /** @type {Prompt | undefined} */
-  #prompt;
 
   /**
    * @param {number} index
@@ -47,10 +32,9 @@ export class Device {
     this.root = parent.appendChild(fromTemplate("device"));
     this.plot = new Plot(/** @type {HTMLCanvasElement} */ (this.part("canvas")));
     this.contacts = new ContactList(this.part(".contacts"), this.base);
+    this.question = new Question(this.part(".question"), (action, body) => ask(this.base + action, body));
     this.part(".shake").onclick = () => ask(`${this.base}shake`, "");
     this.part(".pause").onclick = () => ask(this.base + (this.#isPaused ? "resume" : "pause"), "");
-    this.part(".accept").onclick = () => this.#answer(true);
-    this.part(".decline").onclick = () => this.#answer(false);
     this.part(".own-code").onclick = () => showOwnCode(this.base);
     this.part(".edit").onclick = () => this.#edit();
     this.#showOwner();
@@ -58,7 +42,7 @@ export class Device {
 
   /** @param {string} selector */
   part(selector) {
-    return find(this.root, selector);
+    return find(selector, this.root);
   }
 
   reload() {
@@ -66,27 +50,27 @@ export class Device {
   }
 
   #showContacts() {
-    return document.body.classList.contains("kiosk") ? undefined : this.contacts.load();
+    return document.body.dataset.audience === "owner" ? this.contacts.load() : undefined;
   }
 
   /**
    * @param {View} view
    * @param {number} now On the clock of the motion's times.
    */
-  show({ progress: status, source, warnings, needsCard, motion }, now) {
-    const prompt = status.prompts.find((each) => each.needsAnswer) ?? status.prompts[0];
-    Object.assign(this.part(".live").dataset, { phase: prompt ? "confirm" : status.phase, do: status.instruction });
+  show({ status, warnings, needsCard, motion }, now) {
+    this.part(".live").dataset.tone = toneOf(status);
+    this.root.classList.toggle("asking", isAsking(status));
     this.root.classList.toggle("shaking", status.isShaking);
     setText(this.part(".headline"), needsCard ? "Welcome!" : status.headline);
     setText(this.part(".detail"), needsCard ? "Fill in the card that you want to give." : status.detail);
-    setText(this.part(".source"), source ? `Motion: ${source}` : "No motion sensor");
+    setText(this.part(".source"), status.motionSource ? `Motion: ${status.motionSource}` : "No motion sensor");
     setText(this.part(".warnings"), warnings.join("\n"));
     setText(this.part(".notice"), warnings.includes(status.notice ?? "") ? "" : (status.notice ?? ""));
     this.plot.add(motion, now);
     this.part(".still").hidden = this.plot.lastTime > 0;
     this.#showSwitch(status.phase === "paused", needsCard);
     this.#showSteps(status);
-    this.#showPrompt(prompt);
+    this.question.show(status);
     this.#showPeers(status);
     this.#showArrival(status);
     if (needsCard && !this.#hasAskedForCard) this.#edit();
@@ -105,12 +89,6 @@ export class Device {
     showAvatar(this.part(".owner .avatar"), initials, pictureSource(profile.userImage));
   }
 
-  /** @param {boolean} accept */
-  #answer(accept) {
-    this.part(".shake").focus();
-    return ask(`${this.base}answer`, JSON.stringify({ peer: this.#prompt?.peer, accept }));
-  }
-
   /**
    * @param {boolean} isPaused
    * @param {boolean} needsCard
@@ -126,27 +104,15 @@ export class Device {
    * The steps stay on show with their times, since they pass too fast to watch.
    * @param {Status} status
    */
-  #showSteps({ steps, peers, fraction }) {
+  #showSteps({ steps, peers, progress }) {
     const [near, ...timed] = this.part(".steps").children;
     near.classList.toggle("reached", Object.keys(peers).length > 0 || steps.matched !== undefined);
     ["shaking", "matched", "received", "sent"].forEach((step, index) => {
       const seconds = steps[step];
       timed[index].classList.toggle("reached", seconds !== undefined);
-      setText(find(timed[index], "small"), seconds === undefined ? "" : `${seconds.toFixed(2)} s`);
+      setText(find("small", timed[index]), seconds === undefined ? "" : `${seconds.toFixed(2)} s`);
     });
-    Object.assign(this.part("progress"), { hidden: fraction === undefined, value: fraction ?? 0 });
-  }
-
-  /** @param {Prompt | undefined} prompt */
-  #showPrompt(prompt) {
-    const isNew = prompt?.needsAnswer && prompt.code !== this.#prompt?.code;
-    this.#prompt = prompt;
-    this.part(".prompt").hidden = !prompt;
-    if (!prompt) return;
-    setText(this.part(".code"), `${prompt.code.slice(0, 3)} ${prompt.code.slice(3)}`);
-    this.part(".answers").hidden = !prompt.needsAnswer;
-    // The group and not its Yes button, so that a key meant for something else can't give consent.
-    if (isNew && !document.activeElement?.matches("input, textarea")) this.part(".prompt").focus();
+    Object.assign(this.part("progress"), { hidden: progress === undefined, value: progress ?? 0 });
   }
 
   /** @param {Status} status */

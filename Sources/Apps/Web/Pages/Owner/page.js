@@ -1,24 +1,27 @@
+import { ask } from "./ask.js";
 import { showPoster } from "./codes.js";
-import { ask, find, showProblem } from "./common.js";
 import { Device } from "./device.js";
+import { find, showProblem } from "./dom.js";
 
 /**
  * @typedef {object} State
  * @property {number} now
  * @property {import("./device.js").View[]} devices
  * @property {boolean} [canPlayAgain]
- * @property {boolean} isKiosk
+ * @property {"owner" | "kiosk" | "wall"} audience
+ * @property {string} [wallPath]
  * @property {import("./codes.js").Poster} [poster]
  */
 
 /** @type {Device[]} */
 const devices = [];
-const playButton = find(document, "#play");
-const themeButton = find(document, "#theme");
+const playButton = find("#play");
+const themeButton = find("#theme");
+const darkColours = /** @type {HTMLLinkElement} */ (find("#dark"));
 
 /** @param {boolean} isDark */
 function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
+  darkColours.media = isDark ? "all" : "not all";
   themeButton.textContent = isDark ? "Light" : "Dark";
   themeButton.ariaLabel = `${themeButton.textContent} theme`;
   for (const device of devices) device.plot.draw();
@@ -26,10 +29,10 @@ function setTheme(isDark) {
 
 /** @param {State} state */
 function show(state) {
-  document.body.classList.toggle("kiosk", state.isKiosk);
-  showPoster(state.poster);
+  document.body.dataset.audience = state.audience;
+  if (state.poster) showPoster(state.poster, state.wallPath);
   state.devices.forEach((view, index) => {
-    devices[index] ??= new Device(index, find(document, "main"));
+    devices[index] ??= new Device(index, find("main"));
     devices[index].show(view, state.now);
   });
   playButton.hidden = state.canPlayAgain === undefined;
@@ -44,7 +47,7 @@ async function follow() {
     try {
       state = await ask(`state?since=${devices.map((device) => device.plot.lastTime)}`);
     } catch {
-      showProblem("shakematch has stopped. Start it again, and open the new address that it prints.");
+      showProblem(document.body.dataset.unreachable);
     }
     if (state && document.body.classList.contains("offline")) showProblem("");
     document.body.classList.toggle("offline", !state);
@@ -56,9 +59,9 @@ async function follow() {
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.onchange = () => setTheme(prefersDark.matches);
 setTheme(prefersDark.matches);
-themeButton.onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
+themeButton.onclick = () => setTheme(darkColours.media !== "all");
 playButton.onclick = () => playButton.ariaDisabled === "false" && ask("play", "");
-// Commands in a terminal may have changed the profile or the contacts meanwhile.
+// Commands in a terminal may have changed the card or the contacts meanwhile.
 addEventListener("focus", () => Promise.all(devices.map((device) => device.reload())));
-addEventListener("unhandledrejection", (event) => showProblem(event.reason.message));
+addEventListener("unhandledrejection", (event) => showProblem(event.reason));
 follow();

@@ -1,4 +1,4 @@
-/** The host answered, and said no. */
+/** The server answered, and said no. */
 export class Refusal extends Error {
   /**
    * @param {number} status
@@ -11,24 +11,24 @@ export class Refusal extends Error {
 }
 
 /**
- * Posts to the host, and returns its JSON if it gives any. These are plain requests, since iPhones have refused
+ * Sends a request, and returns the answer if it is JSON. These are plain requests, since iPhones have refused
  * WebSockets to a host whose certificate was only tapped through.
  * @param {string} path
- * @param {BodyInit} [body]
+ * @param {BodyInit} [body] Makes it a POST.
  * @param {number} [seconds] When to give up.
  * @returns {Promise<any>}
  */
-export async function ask(path, body = "", seconds = 30) {
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), seconds * 1000);
+export async function ask(path, body, seconds = 30) {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), seconds * 1000);
   try {
-    const response = await fetch(path, { method: "POST", body, signal: patience.signal });
+    const response = await fetch(path, { method: body === undefined ? "GET" : "POST", body, signal: timeout.signal });
     const text = await response.text();
     if (!response.ok) throw new Refusal(response.status, text);
     return response.headers.get("Content-Type") === "application/json" ? JSON.parse(text) : null;
   } catch (error) {
-    if (error instanceof Refusal) throw error;
-    throw new Error("Can’t reach the host. Check that you are on its Wi-Fi, or scan its code again.");
+    // Each page has its own advice for a server that is gone.
+    throw error instanceof Refusal ? error : new Error(document.body.dataset.unreachable);
   } finally {
     clearTimeout(timer);
   }

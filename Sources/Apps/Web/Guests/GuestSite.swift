@@ -5,7 +5,7 @@ import ShakeSystem
 
 /// All that the guests' listener serves. Every path starts with the code's secret, and none leads to the owner's things.
 @EventLoop
-final class GuestRoutes: Site {
+final class GuestSite: Site {
     private struct Joined: Encodable {
         let pass: String
     }
@@ -15,7 +15,6 @@ final class GuestRoutes: Site {
         let warnings: [String]
     }
 
-    private static let pressSeconds = 3.0
     private static let tooOften = Response(429, "This phone is asking too often. Wait a moment.")
     private static let forgotten = Response(410, "The host no longer knows this visit. Reload the page.")
 
@@ -52,13 +51,13 @@ final class GuestRoutes: Site {
                 return nil
             case .join:
                 return try Response(
-                    json: Joined(pass: guests.join(Joining(json: request.body), from: request.client).pass))
+                    json: Joined(pass: guests.join(JoinRequest(json: request.body), from: request.client).pass))
             case .visit(let pass, let action):
                 return try guests[pass: pass].map { try respond(to: action, of: $0, body: request.body) }
                     ?? Self.forgotten
             }
         } catch {
-            return Self.refusal(for: error)
+            return Response(error)
         }
     }
 
@@ -68,7 +67,7 @@ final class GuestRoutes: Site {
             let card = try GuestCard.imported(request.body)
             return try Response(json: Imported(profile: card.profile, warnings: card.warnings))
         } catch {
-            return Self.refusal(for: error)
+            return Response(error)
         }
     }
 
@@ -76,13 +75,12 @@ final class GuestRoutes: Site {
         switch action {
         case .motion:
             guest.take(try MotionBatch(bytes: body))
-            return try guest.news()
+            return try guest.report()
         case .fetch(let card): return try guest.inbox.card(card)
         case .settle(let card, let isKept): guest.inbox.settle(card, isKept: isKept)
-        case .press: if guest.isPresent { guest.device.shake(seconds: Self.pressSeconds) }
-        case .answer:
-            let answer = try GuestAnswer(json: body)
-            guest.device.answer(accept: answer.accept, peer: answer.peer)
+        case .press: if guest.isPresent { guest.device.press() }
+        case .answer: try guest.device.answer(PageAnswer(json: body))
+        case .pick: try guest.device.pick(PagePick(json: body).number)
         case .away: guest.stepAway()
         case .end: guests.dismiss(guest)
         }
@@ -90,14 +88,11 @@ final class GuestRoutes: Site {
     }
 
     private func route(of request: Request) throws(Response) -> GuestRoute {
-        let parts = request.path.split(separator: "/", omittingEmptySubsequences: false)
-        guard parts.count > 2, String(parts[1]).isSameSecret(as: secret) else {
+        guard request.token.isSameSecret(as: secret) else {
             throw Response(403, "This address doesn’t work, or no longer does. Scan the host’s code again.")
         }
-        guard request.origin == nil || request.origin == "https://" + (request.host ?? "") else {
-            throw Response(403, "Other sites may not use this page.")
-        }
-        guard let route = GuestRoute(method: request.method, path: Array(parts[2...])) else { throw .notFound }
+        try request.checkOrigin(scheme: "https")
+        guard let route = GuestRoute(method: request.method, path: request.path) else { throw .notFound }
         return route
     }
 
@@ -112,12 +107,8 @@ final class GuestRoutes: Site {
     private static func cost(of action: GuestRoute.Action) -> Double {
         switch action {
         case .motion, .settle, .answer, .end: 1
-        case .fetch: 4
+        case .fetch, .pick: 4
         case .press, .away: 20
         }
-    }
-
-    private nonisolated static func refusal(for error: any Error) -> Response {
-        error as? Response ?? Response(error is GuestMistake ? 400 : 500, "\(error)")
     }
 }

@@ -1,0 +1,64 @@
+import ShakePictures
+import ShakeProfiles
+
+/// What the owner's page asks for, going by the method and the path after the token.
+enum OwnerRoute: Equatable, Sendable {
+    /// What may be asked of one device.
+    enum Action: Equatable, Sendable {
+        case shake, answer, pick, pause, resume, ownCode, ownCard
+        case contact(String)
+        case picture(String)
+        case changeOwnCards(String)
+        case addressBook
+    }
+
+    case file(String)
+    case state, playAgain, preparePicture, guestCode, wifiCode, renewGuestCode
+    case device(Int, Action)
+
+    init?(method: String, path: [Substring]) {
+        switch (method, path.joined(separator: "/")) {
+        case ("GET", "state"): self = .state
+        case ("POST", "play"): self = .playAgain
+        case ("POST", "picture"): self = .preparePicture
+        case ("GET", "guests/code"): self = .guestCode
+        case ("GET", "guests/wifi"): self = .wifiCode
+        case ("POST", "guests/renew"): self = .renewGuestCode
+        case ("GET", let name) where path.count == 1, ("HEAD", let name) where path.count == 1: self = .file(name)
+        default:
+            guard path.count > 2, path[0] == "devices", let index = Int(path[1]) else { return nil }
+            self = .device(index, Self.action(method, Array(path[2...])))
+        }
+    }
+
+    var mostBodyBytes: Int { self == .preparePicture ? Picture.mostFileBytes : ProfileLimits.jsonBytes }
+
+    /// A public screen is refused whatever is not named here.
+    func isOpen(to audience: Audience) -> Bool {
+        switch self {
+        case .file, .state, .guestCode, .wifiCode:
+            true
+        case .playAgain, .device(_, .shake), .device(_, .answer), .device(_, .pick), .device(_, .ownCode),
+            .device(_, .ownCard), .device(_, .contact), .device(_, .picture):
+            audience != .wall
+        default:
+            audience == .owner
+        }
+    }
+
+    private static func action(_ method: String, _ path: [Substring]) -> Action {
+        switch (method, path[0], path.count) {
+        case ("POST", "shake", 1): .shake
+        case ("POST", "answer", 1): .answer
+        case ("POST", "pick", 1): .pick
+        case ("POST", "pause", 1): .pause
+        case ("POST", "resume", 1): .resume
+        case ("GET", "code", 1): .ownCode
+        case ("GET", "profile", 1): .ownCard
+        case ("GET", "contacts", 2): .contact(String(path[1]))
+        case ("GET", "pictures", 2): .picture(String(path[1]))
+        case ("POST", "profile", 1), ("POST", "cards", 1): .changeOwnCards(String(path[0]))
+        default: .addressBook
+        }
+    }
+}
