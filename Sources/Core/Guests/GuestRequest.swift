@@ -66,7 +66,7 @@ package enum GuestRoute: Equatable, Sendable {
     }
 }
 
-/// A guest's own card. The host holds hundreds, so its picture is smaller than a profile's may be.
+/// A guest's own card. The host holds hundreds, so its picture has a lower limit than other cards'.
 package enum GuestCard {
     static let pictureBytes = 64 << 10
     static let mostBytes = 128 << 10
@@ -106,7 +106,7 @@ package struct JoinRequest: Equatable, Sendable {
         let profile: Profile
     }
 
-    /// The phone's own. Its device's key is made from it, so it is the same device each time with nothing kept here.
+    /// The device's key is made from this, so a phone is the same device each time though the host stores nothing.
     package let secret: String
     package let profile: Profile
 

@@ -6,11 +6,11 @@ import ShakeMotion
 /// Whatever a page claims, what comes out is in order, not in the future, and no denser than a real sensor's.
 package struct PageClock: Sendable {
     /// Short enough to follow a clock that drifts, or that stood still while the phone slept.
-    private static let memory = 10.0
+    private static let windowSeconds = 10.0
     private static let oldestSample = 3.0
     private static let shortestStep = 0.004
 
-    /// Our clock less the page's, of each batch that no later one has beaten. The least comes first.
+    /// The host's time minus the page's, for each batch that no later one was quicker than. The least comes first.
     private var offsets: [(offset: Double, arrival: Double)] = []
     private var lastTime = -Double.infinity
 
@@ -26,7 +26,7 @@ package struct PageClock: Sendable {
 
     package mutating func samples(of batch: MotionBatch, arrivingAt now: Double) -> [MotionSample] {
         let measured = now - batch.sentAt
-        offsets.removeAll { $0.offset >= measured || $0.arrival < now - Self.memory }
+        offsets.removeAll { $0.offset >= measured || $0.arrival < now - Self.windowSeconds }
         offsets.append((measured, now))
         let offset = offsets[0].offset
         return batch.samples.compactMap { sample in

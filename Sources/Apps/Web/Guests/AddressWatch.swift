@@ -7,10 +7,10 @@ struct AddressWatch {
         case move(to: String)
     }
 
-    /// Seconds for which Wi-Fi may drop before the code falls back on a cable that was there all along.
-    static let patience = 300.0
+    /// How long Wi-Fi may be down before the code moves to an address that was there all along, such as a cable's.
+    static let graceSeconds = 300.0
 
-    private var lastSeen: (time: Double, beside: Set<String>)?
+    private var lastSeen: (time: Double, addresses: Set<String>)?
     private var isWaiting = false
 
     /// - Parameter best: Where a new code would lead; nil if it may not move.
@@ -19,7 +19,7 @@ struct AddressWatch {
             lastSeen = (now, all)
             isWaiting = false
         } else if let lastSeen,
-            best.map({ lastSeen.beside.contains($0) && now - lastSeen.time < Self.patience }) ?? true
+            best.map({ lastSeen.addresses.contains($0) && now - lastSeen.time < Self.graceSeconds }) ?? true
         {
             defer { isWaiting = true }
             return isWaiting ? .stay : .wait

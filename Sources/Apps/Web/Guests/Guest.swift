@@ -31,7 +31,7 @@ final class Guest {
     /// The address that it joined from.
     private(set) var client: SocketAddress?
     private(set) var lastHeard = Clocks.monotonic
-    var requests = Allowance(perSecond: 40, burst: 200)
+    var requests = TokenBucket(perSecond: 40, burst: 200)
 
     private let motion = PageMotion()
     private let neighbours: MemoryWay

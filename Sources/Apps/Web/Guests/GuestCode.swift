@@ -3,7 +3,7 @@ import Glibc
 import PeerLinks
 import ShakeSystem
 
-/// What a printed code depends on. It is kept in the data folder from run to run, and says nothing of any guest.
+/// The address and secret in the guests' QR code. They are saved in the data folder, so a printed code keeps working.
 package struct GuestCode: Codable, Equatable, Sendable {
     package static let fileName = "guests.json"
     private static let currentVersion = 1
@@ -14,7 +14,7 @@ package struct GuestCode: Codable, Equatable, Sendable {
     package var host: String
     package var port: UInt16
     var secret = newSecret()
-    /// The self-signed one, if it was ever needed.
+    /// The self-signed certificate, if one was ever needed.
     var certificate: ServerCertificate?
 
     init(host: String, port: UInt16) {
@@ -51,18 +51,18 @@ package struct GuestCode: Codable, Equatable, Sendable {
 
     /// The address at which phones are likeliest to reach this machine, or nil if it is on no network.
     ///
-    /// - Parameter needsWiFi: Whether a wireless interface goes even before the address that is `kept`.
+    /// - Parameter needsWiFi: Whether a wireless interface is preferred even to the address that is `kept`.
     package static func bestHost(among interfaces: [NetworkInterface], kept: String?, needsWiFi: Bool = false)
         -> String?
     {
-        var best: (host: String, merits: [Int])?
+        var best: (host: String, rank: [Int])?
         for interface in interfaces where interface.isUp && interface.isAllowed && interface.carriesDiscovery {
             guard !interface.isLoopback, !unlikelyInterfaces.allows(interface.name) else { continue }
             let isWireless = interface.name.hasPrefix("wl")
             // A browser takes no link-local IPv6 address.
             for host in interface.addresses where !host.contains("%") && !host.hasPrefix("169.254.") {
-                let merits = [!host.contains(":"), needsWiFi && isWireless, host == kept, isWireless].map { $0 ? 1 : 0 }
-                if best?.merits.lexicographicallyPrecedes(merits) ?? true { best = (host, merits) }
+                let rank = [!host.contains(":"), needsWiFi && isWireless, host == kept, isWireless].map { $0 ? 1 : 0 }
+                if best?.rank.lexicographicallyPrecedes(rank) ?? true { best = (host, rank) }
             }
         }
         return best?.host

@@ -7,10 +7,10 @@ import ShakeSystem
 @EventLoop
 package final class GuestServer {
     package struct Settings: Sendable {
-        /// A name is only put in the code. An address is also the only one listened on. Port 0 takes the kept one.
+        /// A host name only goes into the code; an IP address also limits where to listen. Port 0 means the saved port.
         package var listen: HostAndPort
         package var interfaces = InterfaceFilter()
-        /// A real one, in place of the self-signed.
+        /// One that browsers trust, in place of the self-signed one.
         package var certificate: ServerCertificate?
         package var wifi: WiFi?
         package var renewsCode = false
@@ -34,10 +34,10 @@ package final class GuestServer {
     }
 
     private static let limits = HTTPServer.Limits(
-        connections: 1000, bytes: 24 << 20, workers: 1, arrivals: Allowance(perSecond: 50, burst: 1500))
-    /// Below those that the kernel hands to outgoing connections. A port of its own also keeps one host's page from
+        connections: 1000, bytes: 24 << 20, workers: 1, arrivals: TokenBucket(perSecond: 50, burst: 1500))
+    /// These are below the ports of outgoing connections. A random port also keeps one host's page from
     /// sharing the browser's storage with another's that has the same address, as hotspots do.
-    private static let portsToDraw: ClosedRange<UInt16> = 20_000...32_000
+    private static let randomPorts: ClosedRange<UInt16> = 20_000...32_000
     private static let addressCheckSeconds = 3.0
     private static let noNetwork =
         "This machine is on no network that a phone can join. The code will follow as soon as it is."
@@ -148,7 +148,9 @@ package final class GuestServer {
             if !real.isValid() { onNotice("The certificate has expired, or this machine's clock is wrong.") }
             return real
         }
-        if let kept = code.certificate, kept.isWhole, kept.covers(code.host), kept.isValid(forDays: 7) { return kept }
+        if let kept = code.certificate, kept.hasMatchingKey, kept.covers(code.host), kept.isValid(forDays: 7) {
+            return kept
+        }
         let made = try ServerCertificate(selfSignedFor: code.host)
         code.certificate = made
         return made
@@ -158,7 +160,7 @@ package final class GuestServer {
         // IPv4 alone is for kernels without IPv6.
         let everywhere = [16, 4].compactMap { SocketAddress(bytes: Array(repeating: 0, count: $0), port: 0) }
         var failure = SystemError("listen for guests", code: EADDRNOTAVAIL)
-        for port in port.map({ [$0] }) ?? (0..<20).map({ _ in .random(in: Self.portsToDraw) }) {
+        for port in port.map({ [$0] }) ?? (0..<20).map({ _ in .random(in: Self.randomPorts) }) {
             let place = address.map { "\($0.with(port: port))" } ?? "port \(port)"
             for address in address.map({ [$0] }) ?? everywhere {
                 do {

@@ -20,8 +20,8 @@ final class GuestSite: Site {
 
     private nonisolated let secret: String
     private let guests: GuestList
-    /// For all but a guest's own visit. The burst lets a whole room in from behind one router.
-    private var requests = Allowances<SocketAddress?>(each: Allowance(perSecond: 50, burst: 10_000))
+    /// Limits requests that carry no pass, by address. The burst lets a whole room in from behind one router.
+    private var requests = RateLimiter<SocketAddress?>(each: TokenBucket(perSecond: 50, burst: 10_000))
 
     init(secret: String, guests: GuestList) {
         self.secret = secret

@@ -33,12 +33,12 @@ final class PageInbox: Inbox {
 
     private enum State {
         case empty
-        case holding(Contact, CheckedContinuation<Void, any Error>, patience: LoopTimer)
+        case holding(Contact, CheckedContinuation<Void, any Error>, timeout: LoopTimer)
         case closed
     }
 
-    /// Time for a reload, and less than the sender waits for its receipt.
-    private static let patience = 25.0
+    /// Long enough for a reload, and shorter than the sender waits for its receipt.
+    private static let timeoutSeconds = 25.0
 
     private var state = State.empty
     private var lastNumber = 0
@@ -54,8 +54,8 @@ final class PageInbox: Inbox {
             id: lastNumber, receivedAt: now, device: delivery.key, profile: delivery.value, firstMetAt: now,
             timesMet: 1, hasNamesake: false)
         try await withCheckedThrowingContinuation { continuation in
-            let timer = LoopTimer(after: Self.patience) { self.settle(contact.id, isKept: false) }
-            state = .holding(contact, continuation, patience: timer)
+            let timer = LoopTimer(after: Self.timeoutSeconds) { self.settle(contact.id, isKept: false) }
+            state = .holding(contact, continuation, timeout: timer)
         }
         // Only the phone knows whom it has met, so the host holds on to nothing.
         return nil

@@ -3,14 +3,14 @@ import Glibc
 import PeerLinks
 import ShakeSystem
 
-/// What a daemon asks of its user. Each connection goes by its socket.
+/// What the daemon tells and asks its server. A connection is identified by its socket.
 @EventLoop
 protocol HTTPDaemonDelegate: AnyObject {
     /// The head of a request has come. Throwing refuses it, and ends the connection.
     func begin(_ request: Request, announcing bodyBytes: Int, on socket: Int32) throws(Response)
-    /// False hangs up.
+    /// Returning false closes the connection.
     func take(_ chunk: UnsafeRawBufferPointer, on socket: Int32) -> Bool
-    /// The body is whole. Nil puts the connection aside until `resume`, when this is asked again.
+    /// The body is whole. Nil suspends the connection until `resume`, when this is asked again.
     func response(on socket: Int32) -> Response?
     func requestEnded(on socket: Int32)
     func closed(_ socket: Int32)
@@ -112,7 +112,7 @@ final class HTTPDaemon {
 
 // The library calls these only from within the daemon's own methods, and so on the loop.
 
-/// A pointer of the library's, which only seems to change threads.
+/// Carries one of the library's pointers into `assumeIsolated`, which stays on the same thread.
 private struct OnLoop<Pointer>: @unchecked Sendable {
     let value: Pointer
 }

@@ -40,7 +40,7 @@ struct Request: Sendable {
     }
 }
 
-/// An answer. One that refuses a request can be thrown.
+/// It is an error too, so that a refusal can be thrown.
 struct Response: Error {
     enum Body {
         case bytes([UInt8])

@@ -5,9 +5,9 @@ import ShakeSystem
 
 /// What a server serves.
 protocol Site: Sendable {
-    /// Judges a request before its body is read, and returns how many bytes that may have.
+    /// Checks a request before its body is read, and returns how many bytes the body may have.
     @EventLoop func admit(_ request: Request) throws(Response) -> Int
-    /// The answer, if it takes no time. Nil leaves the request to `respond`.
+    /// The response, if it needs no slow work. Nil leaves the request to `respond`.
     @EventLoop func respondAtOnce(to request: Request) -> Response?
     /// Runs on a thread of its own, and may block.
     func respond(to request: Request) -> Response
@@ -17,25 +17,25 @@ extension Site {
     @EventLoop func respondAtOnce(to request: Request) -> Response? { nil }
 }
 
-/// Serves a site, and shares out what it has so that no client can shut out another.
+/// Serves a site within limits, so that no client can shut out another.
 ///
-/// A waiting connection holds no thread. When connections or memory run out, the address that holds the most gives way.
+/// A waiting connection holds no thread. When connections or memory run out, the address with the most loses some.
 @EventLoop
 final class HTTPServer {
     struct Limits {
         var connections = 128
-        /// Of all the bodies that are on their way in or out.
+        /// The total size of the bodies that are being received or sent.
         var bytes = 96 << 20
-        /// Calls of `Site.respond` at a time.
+        /// How many calls of `Site.respond` may run at a time.
         var workers = 16
-        /// New connections from one address.
-        var arrivals: Allowance?
+        /// The rate of new connections from one address.
+        var arrivals: TokenBucket?
         /// A connection that is silent for this long is closed.
         var idleSeconds = 30
     }
 
     private final class Connection {
-        enum Stage {
+        enum State {
             case idle
             case receiving(Request, limit: Int)
             case waitingForWorker(Request)
@@ -46,9 +46,9 @@ final class HTTPServer {
 
         let socket: Int32
         let client: SocketAddress
-        var stage = Stage.idle
+        var state = State.idle
         /// Whether the site has ever admitted a request on it.
-        var isProven = false
+        var wasAdmitted = false
         var lastRequest = Clocks.monotonic
         var heldBytes = 0
 
@@ -59,14 +59,14 @@ final class HTTPServer {
     }
 
     nonisolated let port: UInt16
-    /// Judges a connection by the address of this machine that it came to.
+    /// Whether to accept a connection that came to this address of the machine.
     var isOpenAt: (SocketAddress) -> Bool = { _ in true }
 
     private let site: any Site
     private let limits: Limits
     private let daemon: HTTPDaemon
     private var listener: TCPListener?
-    private var arrivals: Allowances<SocketAddress>?
+    private var arrivals: RateLimiter<SocketAddress>?
     private var connections: [Int32: Connection] = [:]
     private var heldBytes = 0
     private var workers = 0
@@ -94,7 +94,7 @@ final class HTTPServer {
         self.limits = limits
         self.listener = listener
         port = listener.address.port
-        arrivals = limits.arrivals.map { Allowances(each: $0) }
+        arrivals = limits.arrivals.map { RateLimiter(each: $0) }
         daemon.delegate = self
         do {
             try listener.start { self.accept($0, from: $1.with(port: 0)) }
@@ -121,7 +121,7 @@ final class HTTPServer {
         }
         if connections.count >= limits.connections {
             let victim = evictionVictim(among: connections.values, origin: \.client) {
-                ($0.isProven ? 1 : 0, $0.lastRequest)
+                ($0.wasAdmitted ? 1 : 0, $0.lastRequest)
             }
             if let victim { drop(victim) }
         }
@@ -133,7 +133,7 @@ final class HTTPServer {
         connection.heldBytes = bytes
     }
 
-    private func shedBytes() {
+    private func enforceByteLimit() {
         while heldBytes > limits.bytes {
             let total = { (connections: [Connection]) in connections.reduce(0) { $0 + $1.heldBytes } }
             let greediest = Dictionary(grouping: connections.values, by: \.client).values.max { total($0) < total($1) }
@@ -150,11 +150,11 @@ final class HTTPServer {
     }
 
     /// Gives each free worker the request that has waited longest.
-    private func employWorkers() {
+    private func startWorkers() {
         for connection in connections.values.sorted(by: { $0.lastRequest < $1.lastRequest }) {
-            guard workers < limits.workers, case .waitingForWorker(let request) = connection.stage else { continue }
+            guard workers < limits.workers, case .waitingForWorker(let request) = connection.state else { continue }
             workers += 1
-            connection.stage = .working
+            connection.state = .working
             let finish: @EventLoop (Response) -> Void = { self.finishWork(for: connection, with: $0) }
             startThread(named: "web") { [site] in
                 let response = site.respond(to: request)
@@ -166,18 +166,18 @@ final class HTTPServer {
     private func finishWork(for connection: Connection, with response: Response) {
         workers -= 1
         if connections[connection.socket] === connection {
-            connection.stage = .answered(response)
+            connection.state = .answered(response)
             daemon.resume(connection.socket)
         } else {
             response.discard()
         }
-        employWorkers()
+        startWorkers()
     }
 
     private func sending(_ response: Response, on connection: Connection) -> Response {
-        connection.stage = .sending
+        connection.state = .sending
         if case .bytes(let bytes) = response.body { hold(bytes.count, for: connection) }
-        shedBytes()
+        enforceByteLimit()
         return response
     }
 }
@@ -191,31 +191,31 @@ extension HTTPServer: HTTPDaemonDelegate {
         request.client = connection.client
         let limit = try site.admit(request)
         guard bodyBytes <= limit else { throw Response(413, "That is over the limit of \(limit >> 10) KiB.") }
-        connection.isProven = true
+        connection.wasAdmitted = true
         connection.lastRequest = Clocks.monotonic
-        connection.stage = .receiving(request, limit: limit)
+        connection.state = .receiving(request, limit: limit)
     }
 
     func take(_ chunk: UnsafeRawBufferPointer, on socket: Int32) -> Bool {
-        guard let connection = connections[socket], case .receiving(var request, let limit) = connection.stage,
+        guard let connection = connections[socket], case .receiving(var request, let limit) = connection.state,
             request.body.count + chunk.count <= limit
         else { return false }
-        // With the stage's reference gone, the body grows in place.
-        connection.stage = .idle
+        // With the state's reference gone, the body grows in place.
+        connection.state = .idle
         request.body += chunk
-        connection.stage = .receiving(request, limit: limit)
+        connection.state = .receiving(request, limit: limit)
         hold(request.body.count, for: connection)
-        shedBytes()
+        enforceByteLimit()
         return true
     }
 
     func response(on socket: Int32) -> Response? {
         guard let connection = connections[socket] else { return Self.dropped }
-        switch connection.stage {
+        switch connection.state {
         case .receiving(let request, _):
             if let response = site.respondAtOnce(to: request) { return sending(response, on: connection) }
-            connection.stage = .waitingForWorker(request)
-            employWorkers()
+            connection.state = .waitingForWorker(request)
+            startWorkers()
             return nil
         case .answered(let response): return sending(response, on: connection)
         case .waitingForWorker, .working: return nil
@@ -232,8 +232,8 @@ extension HTTPServer: HTTPDaemonDelegate {
     }
 
     private func clear(_ connection: Connection) {
-        if case .answered(let response) = connection.stage { response.discard() }
-        connection.stage = .idle
+        if case .answered(let response) = connection.state { response.discard() }
+        connection.state = .idle
         hold(0, for: connection)
     }
 }

@@ -3,7 +3,7 @@ import Glibc
 import PeerLinks
 import ShakeSystem
 
-/// What an HTTPS server shows, and its key, both as PEM.
+/// An HTTPS server's certificate chain and private key, both as PEM.
 package struct ServerCertificate: Codable, Equatable, Sendable {
     /// Apple's devices take at most 825.
     static let lifeDays = 820
@@ -35,7 +35,7 @@ package struct ServerCertificate: Codable, Equatable, Sendable {
         } ?? false
     }
 
-    var isWhole: Bool {
+    var hasMatchingKey: Bool {
         // Without a callback, OpenSSL would ask at the terminal for an encrypted key's password.
         let privateKey = Self.read(key) { PEM_read_bio_PrivateKey($0, nil, { _, _, _, _ in -1 }, nil) }
         defer { EVP_PKEY_free(privateKey) }
@@ -75,7 +75,7 @@ extension ServerCertificate {
                 "Cannot use the certificate \(chainFile): it holds none in PEM. Give a file such as fullchain.pem.",
                 isBadInput: true)
         }
-        guard isWhole else {
+        guard hasMatchingKey else {
             throw NetworkError(
                 "Cannot use the key \(keyFile): it is not the certificate's private key, in PEM and with no password.",
                 isBadInput: true)

@@ -18,7 +18,7 @@ struct AddressWatchTests {
     }
 
     @Test func aLongOneFallsBackOnTheCable() {
-        #expect(steps([(3, ["cable"]), (AddressWatch.patience, ["cable"])]) == [.wait, .move(to: "cable")])
+        #expect(steps([(3, ["cable"]), (AddressWatch.graceSeconds, ["cable"])]) == [.wait, .move(to: "cable")])
     }
 
     @Test func aNewAddressIsTakenAtOnce() {

@@ -8,7 +8,7 @@ struct CertificateTests {
     @Test(arguments: ["192.168.1.7", "2001:db8::7", "party.example.org"])
     func aMadeCertificateIsForItsHostAndWithinApplesLimit(host: String) throws {
         let made = try ServerCertificate(selfSignedFor: host)
-        #expect(made.isWhole && made.covers(host) && !made.covers("192.168.1.8"))
+        #expect(made.hasMatchingKey && made.covers(host) && !made.covers("192.168.1.8"))
         #expect(made.isValid(forDays: 800) && !made.isValid(forDays: 824))
         #expect(made.name == (host.hasSuffix("org") ? host : nil))
     }

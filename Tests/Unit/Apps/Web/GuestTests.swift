@@ -23,7 +23,9 @@ struct GuestTests {
     private func gather(_ names: [String], at party: Party) async throws -> [Page] {
         let pages = try names.map { try party.join($0) }
         try await party.run(pages) {
-            pages.contains { $0.device?.status.peers.count ?? 0 < min(names.count - 1, 15) || $0.status.phase == .paused }
+            pages.contains {
+                $0.device?.status.peers.count ?? 0 < min(names.count - 1, 15) || $0.status.phase == .paused
+            }
         }
         return pages
     }
@@ -144,7 +146,8 @@ struct GuestTests {
         }
         try await party.run(pages) {
             for (index, page) in pages.enumerated() {
-                let shared = page.status.prompts.map(\.code).filter(pages[index ^ 1].status.prompts.map(\.code).contains)
+                let shared = page.status.prompts.map(\.code).filter(
+                    pages[index ^ 1].status.prompts.map(\.code).contains)
                 if let code = shared.first, page.status.instruction == .compareCode { page.answer(true, to: code) }
             }
             return pages.contains { $0.cards.isEmpty }

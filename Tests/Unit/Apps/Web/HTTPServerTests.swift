@@ -123,7 +123,7 @@ struct HTTPServerTests {
     }
 
     @Test func connectingTooOftenCostsOnlyThatAddress() async throws {
-        let server = try serve(.init(arrivals: Allowance(perSecond: 0.001, burst: 3)))
+        let server = try serve(.init(arrivals: TokenBucket(perSecond: 0.001, burst: 3)))
         defer { server.stop() }
         let eager = try (0..<5).map { _ in try Client(to: server, from: 2) }
         let other = try Client(to: server, from: 3, sending: head("/other"))

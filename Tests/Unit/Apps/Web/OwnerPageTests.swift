@@ -46,9 +46,12 @@ struct OwnerPageTests {
 
     /// A route blocks until the event loop has served it, so it runs on a thread of its own.
     @discardableResult
-    private func ask(_ path: String, post body: String? = nil, token: String? = nil) async -> (status: UInt32, body: Data) {
+    private func ask(_ path: String, post body: String? = nil, token: String? = nil) async -> (
+        status: UInt32, body: Data
+    ) {
         var request = Request(
-            method: body == nil ? "GET" : "POST", path: "/\(token ?? site.tokens.main)/\(path)", host: "localhost", origin: nil,
+            method: body == nil ? "GET" : "POST", path: "/\(token ?? site.tokens.main)/\(path)", host: "localhost",
+            origin: nil,
             query: [:])
         request.body = Array((body ?? "").utf8)
         return await withCheckedContinuation { continuation in
@@ -70,7 +73,8 @@ struct OwnerPageTests {
         for index in hosts.indices { await ask("devices/\(index)/shake", post: "") }
         try await until { hosts.allSatisfy { $0.owner?.status.prompts.count == 1 } }
         for (index, device) in try await state().devices.enumerated() {
-            await ask("devices/\(index)/answer", post: #"{"accept": true, "code": "\#(device.status.prompts[0].code)"}"#)
+            await ask(
+                "devices/\(index)/answer", post: #"{"accept": true, "code": "\#(device.status.prompts[0].code)"}"#)
         }
         try await until { hosts.allSatisfy { $0.owner?.status.phase == .exchanged } }
 
