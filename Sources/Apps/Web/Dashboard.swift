@@ -76,25 +76,22 @@ final class Dashboard {
         guard canPlayAgain == true else { return }
         for member in members {
             member.device.clearOutcome()
-            member.device.replay?.playAgain()
+            member.host.replay?.playAgain()
         }
         onPlayAgain()
     }
 
     private var canPlayAgain: Bool? {
-        let replays = members.compactMap(\.device.replay?.canPlayAgain)
+        let replays = members.compactMap(\.host.replay?.canPlayAgain)
         return replays.isEmpty ? nil : !replays.contains(false)
     }
 
     private func view(of member: Member, since cursor: Double) -> DeviceView {
         let device = member.device
-        var status = kiosk?.status(of: device) ?? device.status
-        // These may quote a file or a peer, whose direction overrides would garble the text around them.
-        status.notice = status.notice?.safeForFiles
-        status.motionSource = status.motionSource?.safeForTerminal
         return DeviceView(
-            status: status, warnings: device.replay?.warnings.map(\.safeForTerminal) ?? [],
-            needsCard: member.host.needsCard, motion: Self.rows(of: device.samples(since: cursor)))
+            status: kiosk?.status(of: device) ?? device.status,
+            warnings: member.host.replay?.warnings.map(\.safeForTerminal) ?? [], needsCard: member.host.needsCard,
+            motion: Self.rows(of: device.samples(since: cursor)))
     }
 
     private static func rows(of samples: [MotionSample]) -> [[Double]] {

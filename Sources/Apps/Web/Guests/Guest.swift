@@ -26,7 +26,7 @@ final class Guest {
 
     let device: Device<Profile>
     let inbox = PageInbox()
-    /// What its page shows to act as this guest.
+    /// The token in the paths of this guest's requests.
     private(set) var pass = ""
     /// The address that it joined from.
     private(set) var client: SocketAddress?
@@ -36,17 +36,22 @@ final class Guest {
     private let motion = PageMotion()
     private let neighbours: MemoryWay
 
-    init(key: DeviceKey, at port: SharedPort, moreWays: [any MeetingWay], rules: Rules) {
+    init(key: DeviceKey, at port: SharedPort, options: DeviceOptions) throws {
         neighbours = MemoryWay(in: port.room)
         neighbours.isPresent = false
-        let ways = [neighbours, SharedPortWay(at: port)] + moreWays
-        device = Device(key: key, motion: motion, ways: ways, offer: nil, inbox: inbox, rules: rules)
+        // A standing yes is for a card's owner to give, so none of the host's holds for a guest.
+        var options = options
+        options.confirm = true
+        options.noConfirm = false
+        if options.match == .together { options.match = .pair }
+        let ways = try [neighbours, SharedPortWay(at: port)] + options.ways.map { try $0.open(options.place()) }
+        device = try Device(offer: Offer(nil, key: key), motion: motion, ways: ways, inbox: inbox, options: options)
     }
 
     var isPresent: Bool { neighbours.isPresent }
 
-    /// A new document takes over, as after a reload. An exchange that is under way goes on.
-    func welcome(_ profile: Profile, from client: SocketAddress?) {
+    /// A newly loaded page takes over with a new pass. An exchange that is under way goes on.
+    func startVisit(with profile: Profile, from client: SocketAddress?) {
         pass = randomBytes(16).hexadecimal
         self.client = client
         lastHeard = Clocks.monotonic
@@ -61,7 +66,7 @@ final class Guest {
     }
 
     /// Its page is hidden, closed or silent. Nobody can answer on it, so a partner is told at once.
-    func stepAway() {
+    func markAway() {
         guard isPresent else { return }
         device.cancel()
         motion.restart()
@@ -69,7 +74,7 @@ final class Guest {
     }
 
     func end() {
-        stepAway()
+        markAway()
         inbox.close()
         device.end()
     }

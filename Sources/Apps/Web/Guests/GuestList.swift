@@ -20,22 +20,21 @@ package final class GuestList {
     var limits = Limits()
 
     private let port: SharedPort
-    private let moreWays: [Way]
-    private let rules: Rules
-    private let start: @EventLoop (Device) async throws -> Void
+    private let options: DeviceOptions
+    private let start: @EventLoop (Device<Profile>) async throws -> Void
     private var byKey: [String: Guest] = [:]
     private var byPass: [String: Guest] = [:]
     private lazy var timer = LoopTimer { [weak self] in self?.sweep() }
 
     /// - Parameters:
-    ///   - moreWays: Those that each guest opens for itself, such as a broker.
+    ///   - options: The host's. Each guest opens their `ways`, such as a broker, for itself.
     ///   - start: Starts a guest's device.
     package init(
-        at port: SharedPort, moreWays: [Way], rules: Rules, start: @escaping @EventLoop (Device) async throws -> Void
+        at port: SharedPort, options: DeviceOptions,
+        start: @escaping @EventLoop (Device<Profile>) async throws -> Void
     ) {
         self.port = port
-        self.moreWays = moreWays
-        self.rules = rules
+        self.options = options
         self.start = start
     }
 
@@ -43,40 +42,40 @@ package final class GuestList {
 
     subscript(pass pass: String) -> Guest? { byPass[pass] }
 
-    func join(_ joining: JoinRequest, from client: SocketAddress?) throws -> Guest {
-        let key = try DeviceKey(seed: Array(joining.secret.utf8))
+    func join(_ request: JoinRequest, from client: SocketAddress?) throws -> Guest {
+        let key = try DeviceKey(seed: Array(request.secret.utf8))
         let guest = try byKey[key.fingerprint] ?? add(key, from: client)
         byPass[guest.pass] = nil
-        guest.welcome(joining.profile, from: client)
+        guest.startVisit(with: request.profile, from: client)
         byPass[guest.pass] = guest
         if timer.deadline == nil { timer.fire(after: limits.silence / 4) }
         return guest
     }
 
-    func dismiss(_ guest: Guest) {
+    func remove(_ guest: Guest) {
         byKey = byKey.filter { $0.value !== guest }
         byPass[guest.pass] = nil
         guest.end()
     }
 
-    package func dismissAll() {
-        for guest in byKey.values { dismiss(guest) }
+    package func removeAll() {
+        for guest in byKey.values { remove(guest) }
     }
 
     private func add(_ key: DeviceKey, from client: SocketAddress?) throws -> Guest {
-        if byKey.count >= limits.guests { dismiss(try whoGivesWay(to: client)) }
-        let guest = Guest(key: key, at: port, moreWays: try moreWays.map { try $0.open(rules.place) }, rules: rules)
+        if byKey.count >= limits.guests { remove(try guestToEvict(for: client)) }
+        let guest = try Guest(key: key, at: port, options: options)
         byKey[key.fingerprint] = guest
         guest.device.onEvent { [weak self, id = guest.device.id] in self?.count($0.event, of: id) }
         Task {
             guard byPass[guest.pass] != nil else { return }
-            do { try await start(guest.device) } catch { dismiss(guest) }
+            do { try await start(guest.device) } catch { remove(guest) }
         }
         return guest
     }
 
-    /// Someone who has left, or else the last heard of an address that has more than its share.
-    private func whoGivesWay(to client: SocketAddress?) throws(Response) -> Guest {
+    /// A guest who has left, or else the longest silent one at an address that has more guests than the newcomer's.
+    private func guestToEvict(for client: SocketAddress?) throws(Response) -> Guest {
         let crowds = Dictionary(grouping: byKey.values, by: \.client)
         let share = (crowds[client]?.count ?? 0) + 1
         let greedy = crowds.values.filter { $0.count > share }.max { $0.count < $1.count }
@@ -96,7 +95,7 @@ package final class GuestList {
     private func sweep() {
         let now = Clocks.monotonic
         for guest in byKey.values where now - guest.lastHeard > limits.silence {
-            if now - guest.lastHeard > limits.absence { dismiss(guest) } else { guest.stepAway() }
+            if now - guest.lastHeard > limits.absence { remove(guest) } else { guest.markAway() }
         }
         if !byKey.isEmpty { timer.fire(after: limits.silence / 4) }
     }

@@ -76,13 +76,13 @@ package final class GuestServer {
     package func renew() throws {
         guard let code, server != nil else { return }
         try serve(host: code.host, port: code.port, renewing: true)
-        guests.dismissAll()
+        guests.removeAll()
     }
 
     package func stop() {
         addressTimer.cancel()
         server.take()?.stop()
-        guests.dismissAll()
+        guests.removeAll()
     }
 
     private var address: SocketAddress? { settings.listen.resolve(numericOnly: true).first }

@@ -81,8 +81,8 @@ final class GuestSite: Site {
         case .press: if guest.isPresent { guest.device.press() }
         case .answer: try guest.device.answer(PageAnswer(json: body))
         case .pick: try guest.device.pick(PagePick(json: body).number)
-        case .away: guest.stepAway()
-        case .end: guests.dismiss(guest)
+        case .away: guest.markAway()
+        case .end: guests.remove(guest)
         }
         return .done
     }

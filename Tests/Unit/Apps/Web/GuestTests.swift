@@ -32,7 +32,7 @@ struct GuestTests {
 
     @Test func twoPhonesShakeAndAThirdSeesNothing() async throws {
         let party = Party()
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let pages = try await gather(["Aiko", "Ben", "Chloe"], at: party)
         pages[0].shake(at: Clocks.monotonic + 0.5, hertz: 5.2)
         pages[1].shake(at: Clocks.monotonic + 0.7, hertz: 4.1)
@@ -51,7 +51,7 @@ struct GuestTests {
 
     @Test func aReloadTakesOverTheExchangeAndTheOldPassIsDead() async throws {
         let party = Party()
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let pages = try await gather(["Aiko", "Ben"], at: party)
         pages[1].verdict = nil
         for page in pages { page.tell("press") }
@@ -66,7 +66,7 @@ struct GuestTests {
 
     @Test func aCardThatThePhoneCannotKeepGetsNoReceipt() async throws {
         let party = Party()
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let pages = try await gather(["Aiko", "Ben"], at: party)
         pages[1].verdict = "lost"
         for page in pages { page.tell("press") }
@@ -91,7 +91,7 @@ struct GuestTests {
             $0.match = match
             $0.noConfirm = noConfirm
         }
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let (pages, code) = try await coupleWithCode(at: party)
         #expect(pages[0].answer(true, to: "no such code").status == 409)
         #expect(pages[0].tell("answer", Array(#"{"accept": false}"#.utf8)).status == 409)
@@ -106,7 +106,7 @@ struct GuestTests {
     @Test(arguments: ["no", "away", "end", "silence"])
     func thePartnerIsToldAndGivesNothing(after leaving: String) async throws {
         let party = Party()
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let (pages, code) = try await coupleWithCode(at: party)
         pages[0].answer(true, to: code)
         let left = Clocks.monotonic
@@ -123,7 +123,7 @@ struct GuestTests {
 
     @Test func aGroupAllMeet() async throws {
         let party = Party { $0.match = .group }
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let pages = try await gather(["A", "B", "C", "D"], at: party)
         for page in pages { page.tell("press") }
         try await party.run(pages) { party.guests.exchanges < 6 }
@@ -133,7 +133,7 @@ struct GuestTests {
     @Test(arguments: [4, 24])
     func inACrowdEachCoupleFindsItselfByNumber(size: Int) async throws {
         let party = Party()
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let pages = try await gather((0..<size).map(String.init), at: party)
         for page in pages {
             page.agrees = false
@@ -157,7 +157,7 @@ struct GuestTests {
 
     @Test func aDeviceOnTheNetworkKnowsTheCrowdAndMeetsItsLastGuest() async throws {
         let party = Party { $0.match = .group }
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         var rules = Rules()
         rules.match = .group
         let home = Shelf()
@@ -182,14 +182,14 @@ struct GuestTests {
         pages[19].tell("press")
         try await party.run(pages) { pages[19].cards.count < 2 || away.names.count < 2 || home.names.count < 2 }
         #expect(Set(away.names) == ["Owner", "19"] && Set(home.names) == ["Linux", "19"])
-        party.guests.dismissAll()
+        party.guests.removeAll()
         try await until { linux.status.peers.count == 1 }
         for device in [owner, linux] { await device.stop() }
     }
 
     @Test func aHiddenOrSilentPageStopsCountingAndIsThenForgotten() async throws {
         let party = Party()
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let pages = try await gather(["Aiko", "Ben", "Chloe"], at: party)
         pages[1].tell("away")
         #expect(party.guests.presentCount == 2)
@@ -205,7 +205,7 @@ struct GuestTests {
 
     @Test func aFullHostMakesRoomAtTheCostOfTheGreediestAddress() throws {
         let party = Party()
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         party.guests.limits.guests = 4
         let modest = try party.join("Modest", from: 2)
         let greedy = try (0..<3).map { try party.join("Greedy \($0)", from: 3) }
@@ -216,7 +216,7 @@ struct GuestTests {
 
     @Test func askingTooOftenCostsOnlyThatGuest() throws {
         let party = Party()
-        defer { party.guests.dismissAll() }
+        defer { party.guests.removeAll() }
         let eager = try party.join("Eager")
         let calm = try party.join("Calm")
         #expect((0..<50).contains { _ in eager.tell("away").status == 429 })

@@ -30,7 +30,7 @@ struct OwnerPageTests {
     }
 
     private func host(_ name: String?, motion: DeviceOptions.Motion = .none) async throws -> Host {
-        var options = ShakeDevice.Options()
+        var options = DeviceOptions()
         options.dataFolder = folder.path + "/" + (name ?? "new")
         options.motion = motion
         options.localNetwork = false
@@ -127,9 +127,9 @@ struct OwnerPageTests {
         let device = try #require(aiko.owner)
         #expect(try await state().devices[0].warnings.contains { $0.contains("holds no shake") })
 
-        device.replay?.play(from: Clocks.monotonic - 60)
+        aiko.replay?.play(from: Clocks.monotonic - 60)
         device.shake(seconds: 0.1)
-        try await until { device.status.phase == .noMatch && device.replay?.canPlayAgain == true }
+        try await until { device.status.phase == .noMatch && aiko.replay?.canPlayAgain == true }
         await ask("play", post: "")
         let after = try await state()
         #expect(after.devices[0].status.phase == .ready && after.devices[0].status.steps.isEmpty)

@@ -16,11 +16,11 @@ final class Party {
     let guests: GuestList
     let site: GuestSite
 
-    init(_ change: (inout Rules) -> Void = { _ in }) {
-        var rules = Rules()
-        change(&rules)
+    init(_ change: (inout DeviceOptions) -> Void = { _ in }) {
+        var options = DeviceOptions()
+        change(&options)
         port = SharedPort(LANConfiguration(serviceType: "_shakematch._tcp", listen: "127.0.0.1:0", discovery: false))
-        guests = GuestList(at: port, moreWays: [], rules: rules) { try await $0.start() }
+        guests = GuestList(at: port, options: options) { try await $0.start() }
         site = GuestSite(secret: "secret", guests: guests)
     }
 
