@@ -158,20 +158,21 @@ struct GuestTests {
     @Test func aDeviceOnTheNetworkKnowsTheCrowdAndMeetsItsLastGuest() async throws {
         let party = Party { $0.match = .group }
         defer { party.guests.removeAll() }
-        var rules = Rules()
-        rules.match = .group
+        var options = DeviceOptions()
+        options.match = .group
+        options.noConfirm = true
         let home = Shelf()
         let ways: [any MeetingWay] = [SharedPortWay(at: party.port), MemoryWay(in: party.port.room)]
         let owner = try Device(
-            key: DeviceKey(), motion: nil, ways: ways, offer: Profile(userName: "Owner"), inbox: home, rules: rules)
+            offer: Offer(Profile(userName: "Owner"), key: DeviceKey()), motion: nil, ways: ways, inbox: home,
+            options: options)
         try await owner.start()
         let network = LANConfiguration(
             serviceType: "_shakematch._tcp", listen: "127.0.0.1:0", peers: [owner.address], discovery: false)
         let away = Shelf()
         let linux = try Device(
-            key: DeviceKey(), motion: nil, ways: [LocalNetwork(network)], offer: Profile(userName: "Linux"),
-            inbox: away,
-            rules: rules)
+            offer: Offer(Profile(userName: "Linux"), key: DeviceKey()), motion: nil, ways: [LocalNetwork(network)],
+            inbox: away, options: options)
         try await linux.start()
         let pages = try await gather((0..<20).map(String.init), at: party)
         try await party.run(pages) { linux.status.peers.count < 16 }
