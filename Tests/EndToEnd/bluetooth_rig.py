@@ -40,9 +40,9 @@ await() {
     done
 }
 daemon() { bluetoothd -n >>/out/bluetoothd 2>&1 & daemon=$!; }
-# plug own|trixie COUNT
+# plug own|trixie|small COUNT
 plug() {
-    if [ $1 = own ]; then btvirt -L -l$2 & else /new/ld-linux-x86-64.so.2 --library-path /new /new/btvirt -l$2 & fi
+    if [ $1 = own ]; then btvirt -L -l$2 & else /new/ld-linux-x86-64.so.2 --library-path /new /new/$1 -l$2 & fi
     controllers=$!
     sleep 3
 }
@@ -77,6 +77,15 @@ def noisy_picture(path: Path) -> Path:
     return path
 
 
+def with_small_buffers(emulator: Path, copy: Path) -> Path:
+    """A copy whose controllers take 27 bytes a packet, as Bluetooth 4.0 adapters do. It has no option for that."""
+    following = bytes.fromhex("00 0100 4800")
+    before, after = emulator.read_bytes().split(bytes([192]) + following)
+    copy.write_bytes(before + bytes([27]) + following + after)
+    copy.chmod(0o755)
+    return copy
+
+
 class Air:
     """One boot. `air["scene", "aiko"]` is what that device printed then, and "log" has the script's own output."""
 
@@ -90,7 +99,8 @@ class Air:
             "/usr/share/dbus-1/system.conf:/etc/bus.conf",
             f"{next(own.rglob('system.d/bluetooth.conf'))}:/etc/dbus-1/system.d/bluetooth.conf",
             f"{own}/etc/bluetooth/main.conf:/etc/bluetooth/main.conf",
-            f"{cache}/trixie/usr/bin/btvirt:/new/btvirt",
+            f"{cache}/trixie/usr/bin/btvirt:/new/trixie",
+            f"{with_small_buffers(cache / 'trixie/usr/bin/btvirt', folder / 'small')}:/new/small",
             *(f"{libraries / name}:/new/{name}" for name in ["libc.so.6", "ld-linux-x86-64.so.2"]),
             *(noisy_picture(folder / f"{name}.jpg") for name in ["aiko", "ben"]),
             ROOT / "Samples/Recordings",

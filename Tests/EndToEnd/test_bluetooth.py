@@ -28,6 +28,10 @@ scene {0}-chat
 await ben left | su user -c "nearby-chat Ben --bluetooth hci1" >>/out/ben 2>&1; hung_up
 stop $controllers
 """
+SMALL_BUFFERS = """
+scene small; plug small 2; start aiko --bluetooth hci0; start ben --bluetooth hci1; sleep 6
+shake aiko ben; exchanged; stop $aiko $ben $controllers
+"""
 FAULTS = """
 scene start; plug own 2; start aiko --bluetooth hci0 --confirm; start ben --bluetooth hci1; sleep 8
 usage() { awk '{ print "TICKS", $14 + $15 }' /proc/$aiko/stat; awk '/VmHWM/ { print "KB", $2 }' /proc/$aiko/status; }
@@ -58,7 +62,8 @@ sleep 5; as chen doctor --no-discovery --bluetooth hci0 --json
 
 @pytest.fixture(scope="module")
 def air(tmp_path_factory):
-    return Air(tmp_path_factory.mktemp("air"), "".join(map(MAIN.format, EMULATORS)) + FAULTS * IS_WHOLE)
+    script = "".join(map(MAIN.format, EMULATORS)) + SMALL_BUFFERS + FAULTS * IS_WHOLE
+    return Air(tmp_path_factory.mktemp("air"), script)
 
 
 def assert_exchanged(air, scene):
@@ -107,6 +112,10 @@ def test_a_late_shake_gives_no_match(air, emulator):
 def test_the_chat_carries_a_message(air, emulator):
     assert "* Aiko joined\nAiko: Hello\n* Aiko left" in air[f"{emulator}-chat", "ben"].text
     assert air[f"{emulator}-chat", "log"].numbers("CONNECTIONS") == [0]
+
+
+def test_adapters_with_small_buffers_carry_the_pictures_too(air):
+    assert_exchanged(air, "small")
 
 
 if IS_WHOLE:

@@ -6,17 +6,17 @@ import ShakeSystem
 /// An L2CAP channel, or the promise of one that is being dialled.
 @EventLoop
 final class RadioPipe: BytePipe {
-    private static let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: 1 << 16, alignment: 64)
+    private static let smallestWrite = 64
 
     /// BlueZ's object for the far end.
     let device: String
     var origin: String { device.suffix(17).split(separator: "_").joined(separator: ":") }
-    var isReading = true { didSet { updateInterest() } }
+    var isReading = true { didSet { socket?.isReading = isReading } }
     /// Called once, however it ends.
     var onClose: (@EventLoop () -> Void)?
 
-    private var socket: (descriptor: Int32, watch: DescriptorWatch, largestWrite: Int)?
-    private var isBlocked = false
+    private var socket: StreamSocket?
+    private var largestWrite = 0
     private var onEvent: (@EventLoop (PipeEvent) -> Void)?
 
     init(to device: String) {
@@ -37,9 +37,12 @@ final class RadioPipe: BytePipe {
         // Closing discards what is unsent, so little may wait here: a link must know what has really left.
         L2CAP.setOption(SO_SNDBUF, level: SOL_SOCKET, of: descriptor, to: Int32(8192))
         let mtu: UInt16 = L2CAP.option(BT_SNDMTU, level: SOL_BLUETOOTH, of: descriptor)
+        // Even on a stream, the kernel refuses more than the peer's MTU at once.
+        largestWrite = max(Int(mtu), 23)
         do {
-            socket = (descriptor, try DescriptorWatch(descriptor) { self.handle($0) }, max(Int(mtu), 23))
-            updateInterest()
+            // It starts blocked, since a dialer's first write came before the channel did.
+            socket = try StreamSocket(descriptor, isBlocked: true) { self.handle($0) }
+            socket?.isReading = isReading
         } catch {
             Glibc.close(descriptor)
             EventLoop.post { self.end(problem: error.reason) }
@@ -51,25 +54,23 @@ final class RadioPipe: BytePipe {
     }
 
     func write(_ bytes: UnsafeRawBufferPointer) -> Int {
+        guard let socket else { return 0 }
         var taken = 0
-        // Even on a stream, the kernel refuses more than the peer's MTU at once. A failure shows when reading.
-        while let socket, let start = bytes.baseAddress, taken < bytes.count {
-            let size = min(bytes.count - taken, socket.largestWrite)
-            let count = send(socket.descriptor, start + taken, size, Int32(MSG_NOSIGNAL))
-            guard count > 0 else { break }
+        while taken < bytes.count {
+            let count = socket.send(UnsafeRawBufferPointer(rebasing: bytes[taken...].prefix(largestWrite)))
             taken += count
+            guard count == 0 else { continue }
+            // The kernel takes a write whole or not at all, and charges for each packet that it cuts it into.
+            // With an adapter's packets as small as 27 bytes, a large write doesn't fit even an empty buffer.
+            guard socket.isReportedWritable, largestWrite > Self.smallestWrite else { break }
+            largestWrite /= 2
         }
-        isBlocked = taken < bytes.count
-        updateInterest()
         return taken
     }
 
     func close() {
         onEvent = nil
-        if let socket = socket.take() {
-            socket.watch.cancel()
-            Glibc.close(socket.descriptor)
-        }
+        socket.take()?.close()
         onClose.take()?()
     }
 
@@ -79,29 +80,13 @@ final class RadioPipe: BytePipe {
         onEvent?(.ended(problem: problem))
     }
 
-    private func updateInterest() {
-        socket?.watch.interest = [isReading ? .readable : [], isBlocked ? .writable : []]
-    }
-
-    private func handle(_ readiness: DescriptorWatch.Readiness) {
-        guard let descriptor = socket?.descriptor else { return }
-        // A broken socket wakes the loop until it is closed, so it is read out even while paused.
-        let isBroken = !readiness.isDisjoint(with: .broken)
-        if isBroken || readiness.contains(.readable) && isReading {
-            let count = recv(descriptor, Self.buffer.baseAddress, Self.buffer.count, 0)
-            if count > 0 {
-                onEvent?(.received(UnsafeRawBufferPointer(rebasing: Self.buffer[..<count])))
-            } else if count == 0 || errno == ECONNRESET {
-                // A reset is how every channel ends.
-                return end(problem: nil)
-            } else if isBroken || errno != EAGAIN && errno != EINTR {
-                return end(problem: SystemError("").reason)
-            }
-        }
-        if !isBroken, isBlocked, readiness.contains(.writable) {
-            isBlocked = false
-            onEvent?(.writable)
-            updateInterest()
+    private func handle(_ event: StreamSocket.Event) {
+        switch event {
+        case .received(let bytes): onEvent?(.received(bytes))
+        case .writable: onEvent?(.writable)
+        // A reset is how every channel ends.
+        case .ended(nil), .ended(ECONNRESET), .ended(ENOTCONN): end(problem: nil)
+        case .ended(let code?): end(problem: SystemError("", code: code).reason)
         }
     }
 }

@@ -6,29 +6,28 @@ import ShakeSystem
 /// A TCP connection. A peer that vanishes is noticed in about 25 s, where Linux alone would take hours.
 @EventLoop
 package final class TCPPipe: BytePipe {
-    // One buffer serves every pipe, since bytes are handed on before the next read.
-    private static let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: 1 << 17, alignment: 64)
-    private static let stallLimit: UInt32 = 20_000
+    private static let stallMilliseconds: UInt32 = 20_000
 
     package let remote: SocketAddress
     package var origin: String { remote.host }
-    package var isReading = true { didSet { updateInterest() } }
+    package var isReading = true { didSet { socket?.isReading = isReading } }
     /// The `errno` that ended the pipe.
     private(set) var failure: Int32?
     /// Called once, however the pipe ends.
     var onClose: (@EventLoop () -> Void)?
 
+    private let isDialer: Bool
     private var descriptor: Int32
-    private var isBlocked = false
+    /// Nil until the pipe has started.
+    private var socket: StreamSocket?
     private var unsentPreamble: ArraySlice<UInt8> = []
-    private var readLimit = buffer.count
-    private var watch: DescriptorWatch?
     private var onEvent: (@EventLoop (PipeEvent) -> Void)?
     private lazy var stallTimer = LoopTimer { [weak self] in self?.checkForStall() }
 
     init(accepted descriptor: Int32, from remote: SocketAddress) {
         self.descriptor = descriptor
         self.remote = remote
+        isDialer = false
     }
 
     /// Starts to connect. `.writable` tells that it has; `.ended` that it couldn't.
@@ -36,8 +35,8 @@ package final class TCPPipe: BytePipe {
     /// The `preamble` goes ahead of the first bytes that are written.
     init(connectingTo remote: SocketAddress, preamble: [UInt8] = []) {
         self.remote = remote
+        isDialer = true
         unsentPreamble = preamble[...]
-        isBlocked = true
         descriptor = makeSocket(remote.family, SOCK_STREAM)
         let result = descriptor < 0 ? -1 : remote.withSockaddr(family: remote.family) { connect(descriptor, $0, $1) }
         if result < 0, errno != EINPROGRESS { failure = errno }
@@ -47,7 +46,7 @@ package final class TCPPipe: BytePipe {
 
     package func start(onEvent: @escaping @EventLoop (PipeEvent) -> Void) {
         self.onEvent = onEvent
-        guard watch == nil else { return }
+        guard socket == nil else { return }
         if failure == nil {
             setOption(descriptor, IPPROTO_TCP, TCP_NODELAY, 1)
             setOption(descriptor, Int(SOL_SOCKET), SO_KEEPALIVE, 1)
@@ -55,7 +54,8 @@ package final class TCPPipe: BytePipe {
             setOption(descriptor, IPPROTO_TCP, TCP_KEEPINTVL, 2)
             setOption(descriptor, IPPROTO_TCP, TCP_KEEPCNT, 7)
             do {
-                watch = try DescriptorWatch(descriptor, for: interest) { self.handle($0) }
+                socket = try StreamSocket(descriptor, isBlocked: isDialer) { self.handle($0) }
+                socket?.isReading = isReading
             } catch {
                 failure = error.code
             }
@@ -66,65 +66,44 @@ package final class TCPPipe: BytePipe {
     /// Reads exactly this many bytes. `completion` must then start the pipe or close it.
     func readPreamble(count: Int, completion: @escaping @EventLoop ([UInt8]) -> Void) {
         var preamble: [UInt8] = []
-        readLimit = count
         start { [self] event in
             guard case .received(let bytes) = event else { return }
             preamble += bytes
-            readLimit = preamble.count < count ? count - preamble.count : Self.buffer.count
+            socket?.readLimit = preamble.count < count ? count - preamble.count : .max
             if preamble.count == count { completion(preamble) }
         }
+        socket?.readLimit = count
     }
 
     package func write(_ bytes: UnsafeRawBufferPointer) -> Int {
-        if !unsentPreamble.isEmpty { unsentPreamble.removeFirst(unsentPreamble.withUnsafeBytes { send($0) }) }
-        return unsentPreamble.isEmpty ? send(bytes) : 0
-    }
-
-    private func send(_ bytes: UnsafeRawBufferPointer) -> Int {
-        guard descriptor >= 0, failure == nil else { return 0 }
-        let count = Glibc.send(descriptor, bytes.baseAddress, bytes.count, Int32(MSG_NOSIGNAL))
-        // The socket now reads as broken, and the failure is told once what had arrived has been read.
-        if count < 0, errno != EAGAIN, errno != EINTR { failure = errno }
-        isBlocked = count < bytes.count
-        updateInterest()
+        guard let socket else { return 0 }
         if stallTimer.deadline == nil { stallTimer.fire(after: 5) }
-        return max(count, 0)
+        if !unsentPreamble.isEmpty { unsentPreamble.removeFirst(unsentPreamble.withUnsafeBytes { socket.send($0) }) }
+        return unsentPreamble.isEmpty ? socket.send(bytes) : 0
     }
 
     package func close() {
         onEvent = nil
-        watch?.cancel()
-        watch = nil
         stallTimer.cancel()
-        if descriptor >= 0 { Glibc.close(descriptor) }
+        if let socket = socket.take() { socket.close() } else if descriptor >= 0 { Glibc.close(descriptor) }
         descriptor = -1
         onClose.take()?()
     }
 
-    private var interest: DescriptorWatch.Readiness {
-        [isReading ? .readable : [], isBlocked ? .writable : []]
+    /// Closes the pipe, and tells its user.
+    func end() {
+        let onEvent = onEvent
+        close()
+        onEvent?(.ended(problem: failure.map { SystemError("", code: $0).reason }))
     }
 
-    private func updateInterest() {
-        watch?.interest = interest
-    }
-
-    private func handle(_ readiness: DescriptorWatch.Readiness) {
-        // A broken socket wakes the loop until it is closed, so it is read out even while paused.
-        let isBroken = failure != nil || !readiness.isDisjoint(with: .broken)
-        if isBroken || readiness.contains(.readable) && isReading {
-            let count = recv(descriptor, Self.buffer.baseAddress, readLimit, 0)
-            if count > 0 {
-                onEvent?(.received(UnsafeRawBufferPointer(rebasing: Self.buffer[..<count])))
-            } else if count == 0 || failure != nil || errno != EAGAIN && errno != EINTR {
-                if count < 0, failure == nil { failure = errno }
-                return end()
-            }
-        }
-        if !isBroken, isBlocked, readiness.contains(.writable) {
-            isBlocked = false
-            onEvent?(.writable)
-            updateInterest()
+    private func handle(_ event: StreamSocket.Event) {
+        switch event {
+        case .received(let bytes): onEvent?(.received(bytes))
+        case .writable: onEvent?(.writable)
+        case .ended(let code):
+            failure = code
+            end()
         }
     }
 
@@ -134,18 +113,11 @@ package final class TCPPipe: BytePipe {
         var length = socklen_t(MemoryLayout.size(ofValue: info))
         guard getsockopt(descriptor, Int32(IPPROTO_TCP), TCP_INFO, &info, &length) == 0 else { return }
         let isUnanswered = info.tcpi_retransmits > 0 || info.tcpi_probes > 1
-        if isUnanswered, info.tcpi_state != TCP_SYN_SENT, info.tcpi_last_ack_recv > Self.stallLimit {
+        if isUnanswered, info.tcpi_state != TCP_SYN_SENT, info.tcpi_last_ack_recv > Self.stallMilliseconds {
             failure = ETIMEDOUT
             end()
-        } else if isUnanswered || isBlocked || info.tcpi_unacked > 0 {
+        } else if isUnanswered || socket?.isBlocked == true || info.tcpi_unacked > 0 {
             stallTimer.fire(after: 5)
         }
-    }
-
-    /// Closes the pipe, and tells its user.
-    func end() {
-        let onEvent = onEvent
-        close()
-        onEvent?(.ended(problem: failure.map { SystemError("", code: $0).reason }))
     }
 }
