@@ -54,9 +54,6 @@ struct Formats {
         {
             throw .otherSensor(other)
         }
-        if let column = rows.plan.names.first(where: { ["sensor", "sensortype"].contains(ColumnName.key($0)) }) {
-            warnings.add("Every row is read as acceleration, whatever its \"\(column.excerpt)\" says.")
-        }
         return try ScaledTable(rows, request: request)
     }
 
@@ -68,13 +65,9 @@ struct Formats {
             request.units = request.units ?? (sensor.map(SensorName.init)?.isSensorLoggers == true ? Self.siUnits : nil)
             return try ScaledTable(JSONRows(reopen(), sensor: sensor, request: request), request: request)
         }
-        guard let best = sensors.min(by: { SensorName($0).rank < SensorName($1).rank }), SensorName(best).isAcceleration
-        else {
+        guard let best = SensorName.best(of: sensors, warnings: warnings) else {
             if let other = sensors.compactMap({ SensorName($0).otherSensor }).first { throw .otherSensor(other) }
             return try table(nil, request(for: SensorName([])))
-        }
-        if sensors.count(where: { SensorName($0).rank == SensorName(best).rank }) > 1 {
-            warnings.add("Of several sensors, only \"\(String(decoding: best, as: UTF8.self).excerpt)\" is read.")
         }
         let acceleration = try table(best, request(for: SensorName(best)))
         guard let gyroscope = sensors.first(where: { SensorName($0).isGyroscope }) else { return acceleration }

@@ -28,6 +28,7 @@ package enum RecordingProblem: Error, Equatable, CustomStringConvertible {
     case noHeader
     case noAcceleration(columns: [String])
     case otherSensor(String)
+    case noAccelerometerRows(column: String, sensors: [String])
     case noSuchColumns([String])
     case needsRate
     case needsUnit
@@ -75,6 +76,9 @@ package enum RecordingProblem: Error, Equatable, CustomStringConvertible {
         case .noAcceleration(let columns):
             "found no x, y and z of acceleration\(Self.among(columns)). Name them with --columns T,X,Y,Z."
         case .otherSensor(let sensor): "it holds \(sensor) readings, not acceleration. Give the accelerometer's file."
+        case .noAccelerometerRows(let column, let sensors):
+            "its column \"\(column.excerpt)\" names each row's sensor, and none as an accelerometer"
+                + "\(Self.among(sensors)). Keep only the accelerometer's rows."
         case .noSuchColumns(let columns):
             "it lacks some of the columns that --columns names\(Self.among(columns)). Check their names or numbers."
         case .needsRate: "it has no column of times. Give the samples a second with --rate HZ."

@@ -34,6 +34,19 @@ struct SensorName {
         isAcceleration ? nil : ColumnNames.otherSensors.first { key.hasPrefix($0) || key.hasSuffix($0) }
     }
 
+    /// Rows are often marked with no more than `GYR` or `MAG`.
+    var isOtherSensor: Bool { !isAcceleration && (otherSensor != nil || key.contains("gyr") || key.hasPrefix("mag")) }
+
+    /// The one to read among several sensors' names, or nil if none is an accelerometer's.
+    static func best(of names: [[UInt8]], warnings: Warnings) -> [UInt8]? {
+        guard let best = names.min(by: { SensorName($0).rank < SensorName($1).rank }), SensorName(best).isAcceleration
+        else { return nil }
+        if names.count(where: { SensorName($0).rank == SensorName(best).rank }) > 1 {
+            warnings.add("Of several sensors, only \"\(String(decoding: best, as: UTF8.self).excerpt)\" is read.")
+        }
+        return best
+    }
+
     /// Lower is better.
     var rank: Int { Self.preferred.firstIndex(of: key) ?? Self.preferred.count + (isAcceleration ? 0 : 1) }
 }

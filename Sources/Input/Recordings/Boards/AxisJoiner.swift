@@ -1,13 +1,26 @@
 /// Makes one line of the three on which a micro:bit's `serial write value` prints a reading: `x:12`, `y:-40`, `z:1020`.
-struct AxisJoiner {
-    private var axes: [[UInt8]] = []
+final class AxisJoiner {
+    private static let longestAxisLine = 80
 
-    /// Nil while a reading is incomplete. Any other line comes back as it is.
-    mutating func whole(_ line: [UInt8]) -> [UInt8]? {
-        guard let axis = line.withUnsafeBufferPointer(Self.loneAxis) else { return line }
-        if axis == 0 { axes = [] }
-        axes = axis == axes.count ? axes + [line] : []
-        return axes.count == 3 ? Array(axes.joined(separator: [.space])) : nil
+    private let joined = UnsafeMutableBufferPointer<UInt8>.allocate(capacity: 3 * (longestAxisLine + 1))
+    private var length = 0
+    private var nextAxis = 0
+
+    deinit {
+        joined.deallocate()
+    }
+
+    /// Nil while a reading is incomplete. Any other line comes back as it is. The bytes are valid until the next call.
+    func whole(_ line: Bytes) -> Bytes? {
+        guard line.count <= Self.longestAxisLine, let axis = Self.loneAxis(of: line) else { return line }
+        if axis != nextAxis { nextAxis = 0 }
+        guard axis == nextAxis else { return nil }
+        if axis == 0 { length = 0 }
+        // A serial monitor stamps every line, and the reading keeps the first stamp.
+        length = joined[length...].initialize(fromContentsOf: axis == 0 ? line.trimmed : BoardLine(line).text) + 1
+        joined[length - 1] = .space
+        nextAxis = (axis + 1) % 3
+        return nextAxis == 0 ? Bytes(rebasing: joined[..<length]) : nil
     }
 
     private static func loneAxis(of line: Bytes) -> Int? {

@@ -11,10 +11,10 @@ struct LiveTable {
     private enum State {
         case holding([MotionSample], nextTrial: Double?)
         /// `timeScale` is the seconds in a unit of the samples' times; nil if arrival is the only clock.
-        case flowing(Scales, timeScale: Double?)
+        case passingThrough(Scales, timeScale: Double?)
     }
 
-    private let layout: BoardLayout
+    private let plan: ColumnPlan
     private let request: TableRequest
     private var reader: RowReader
     private var state = State.holding([], nextTrial: nil)
@@ -23,23 +23,23 @@ struct LiveTable {
     /// Why the units couldn't be worked out.
     private(set) var problem: RecordingProblem?
     /// Whether the latest samples came straight through, with none that were held.
-    private(set) var hasFlowed = false
+    private(set) var isPassingThrough = false
 
-    init(_ layout: BoardLayout, request: TableRequest) {
-        self.layout = layout
+    init(_ plan: ColumnPlan, request: TableRequest) {
+        self.plan = plan
         self.request = request
-        reader = RowReader(layout.plan)
+        reader = RowReader(plan)
     }
 
-    mutating func sample(from line: BoardLine, through row: inout Row) -> MotionSample? {
-        layout.read(line, into: &row) ? try? reader.sample(from: row) : nil
+    mutating func sample(from row: Row) -> MotionSample? {
+        try? reader.sample(from: row)
     }
 
     mutating func add(_ arrived: [MotionSample], at now: Double) -> [MotionSample] {
         clock.noteArrival(of: arrived.count, at: now)
         switch state {
-        case .flowing(let scales, let timeScale):
-            hasFlowed = true
+        case .passingThrough(let scales, let timeScale):
+            isPassingThrough = true
             return finished(arrived, scales, timeScale: timeScale)
         case .holding(let earlier, let nextTrial):
             let held = Array((earlier + arrived).suffix(max(Self.mostHeld, arrived.count)))
@@ -48,7 +48,7 @@ struct LiveTable {
             let isDue = now >= due || arrived.count >= Self.enough
             state = .holding(held, nextTrial: isDue ? now + Self.trial : due)
             guard isDue, let found = units(of: held) else { return [] }
-            state = .flowing(found.scales, timeScale: found.timeScale)
+            state = .passingThrough(found.scales, timeScale: found.timeScale)
             return finished(held, found.scales, timeScale: found.timeScale)
         }
     }
@@ -65,9 +65,9 @@ struct LiveTable {
             }
             guard let seconds = timeScale ?? clock.period else { return nil }
             let scales = try Scales(
-                plan: layout.plan, request: request,
+                plan: plan, request: request,
                 evidence: UnitEvidence(samples: numbered, warnings: evidence.warnings), timeScale: seconds)
-            (layout.plan.warnings + evidence.warnings.all).forEach(request.warnings.add)
+            (plan.warnings + evidence.warnings.all).forEach(request.warnings.add)
             problem = nil
             return (scales, timeScale)
         } catch {
@@ -79,11 +79,11 @@ struct LiveTable {
     /// Nil if the lines have no times, or only a count or a clock too coarse to tell each from the next.
     private func ownTimeScale(_ evidence: UnitEvidence) throws(RecordingProblem) -> Double? {
         if let rate = request.options.rate { return 1 / rate }
-        guard layout.plan.hasTime else { return nil }
+        guard plan.hasTime else { return nil }
         let steps = zip(evidence.samples.dropFirst(), evidence.samples).map { $0.time - $1.time }
         if steps.count(where: { $0 < 0 }) > max(2, steps.count / 8) { throw .firstColumnIsNoTime }
         guard steps.count(where: { $0 <= 0 }) <= steps.count / 8 else { return nil }
-        return try? evidence.timeUnit(named: reader.hasClockTimes ? .seconds : layout.plan.timeUnit).scale
+        return try? evidence.timeUnit(named: reader.hasClockTimes ? .seconds : plan.timeUnit).scale
     }
 
     private mutating func finished(_ samples: [MotionSample], _ scales: Scales, timeScale: Double?) -> [MotionSample] {

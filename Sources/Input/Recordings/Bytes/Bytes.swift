@@ -35,6 +35,9 @@ extension Bytes {
         String(validating: self, as: UTF8.self) ?? String(String.UnicodeScalarView(map { Unicode.Scalar($0) }))
     }
 
+    /// Those that aren't empty, whatever ends them.
+    var lines: [Bytes] { split { $0 == .lineFeed || $0 == .carriageReturn }.map(Bytes.init(rebasing:)) }
+
     func contains(text: StaticString) -> Bool {
         var scanner = ByteScanner(self)
         return scanner.skip(past: text)

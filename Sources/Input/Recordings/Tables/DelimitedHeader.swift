@@ -48,7 +48,7 @@ struct DelimitedHeader {
 
     static func named(by line: Bytes, _ request: TableRequest) -> DelimitedHeader? {
         // NumPy and gnuplot put the header in a comment.
-        let line = Bytes(rebasing: line.drop { $0.is("#") || $0.is("%") || $0.is("/") })
+        let line = afterLabel(in: line) ?? (line.first == .quote ? nil : line.commentText) ?? line
         let present = delimiters.filter(line.contains)
         // Spaces part the columns only where nothing else does.
         for delimiter in present where delimiter != .space || present.allSatisfy(\.isBlank) {
@@ -63,6 +63,16 @@ struct DelimitedHeader {
             if let plan = ColumnPlan(names: names, request: request) { return Self(plan: plan, delimiter: delimiter) }
         }
         return nil
+    }
+
+    /// Loggers write `;Headers, time,x,y,z` or `#Fields: time x y z`, where the first word names no column.
+    private static func afterLabel(in line: Bytes) -> Bytes? {
+        let marks = line.prefix { "\"#;/%!*'@- ".utf8.contains($0) }
+        guard marks.contains(where: { $0 != .quote && $0 != .space }),
+            let end = line[marks.count...].firstIndex(where: ",;:=\t".utf8.contains),
+            ["header", "headers", "columns", "fields"].contains(ColumnName.key(line.part(0, end).text))
+        else { return nil }
+        return line.part(end + 1, line.count)
     }
 
     /// A table with no header, if `--columns` numbers cells of this line that hold numbers.

@@ -7,6 +7,8 @@ struct DelimitedRows: RowSource {
     private let slots: [Int]
     /// How the first row looked, to tell a damaged one by.
     private var firstRow: (width: Int, endsInExponent: Bool)?
+    private var sensors: SensorColumn?
+    private let isMixed: Bool
     private var current = Bytes.none
     private var isShort = false
 
@@ -17,6 +19,10 @@ struct DelimitedRows: RowSource {
         plan = header.plan
         delimiter = header.delimiter
         slots = plan.slots
+        if request.quantity == .acceleration {
+            sensors = SensorColumn(of: header, firstRows: try stream.head(), warnings: warnings)
+        }
+        isMixed = sensors != nil
     }
 
     var line: Int { stream.lineNumber }
@@ -26,7 +32,7 @@ struct DelimitedRows: RowSource {
     /// Splits and parses in one pass, straight from the stream's buffer.
     @inline(__always)
     func readNumbers(into row: NumberRow) -> Bool {
-        guard let firstRow, stream.linesEndAtLineFeeds else { return false }
+        guard let firstRow, !isMixed, stream.linesEndAtLineFeeds else { return false }
         let bytes = stream.buffered(atMost: RecordingLimits.longestLine)
         // This also leaves out comments and blank lines.
         guard let first = bytes.first, first.isDigit || first.is("-") else { return false }
@@ -78,11 +84,15 @@ struct DelimitedRows: RowSource {
                 if slots[column] >= 0 { row[slots[column]] = .none }
                 column += 1
             }
+            // Where each sensor has its own columns, the gyroscope's rows are wanted too.
+            let isGyroscopesOwn = plan.columns[ColumnPlan.Slot.rotation] != nil && row[ColumnPlan.Slot.vector].isEmpty
+            if isMixed, !isGyroscopesOwn, try sensors?.admits(line) == false { continue }
             current = line
             isShort = width < slots.count
             if let firstRow, width <= firstRow.width, stream.lineWasTerminated { return true }
             return try checkUnusualRow(width: width, last: last)
         }
+        try sensors?.checkAnAccelerometerCame()
         return false
     }
 
@@ -93,7 +103,7 @@ struct DelimitedRows: RowSource {
         firstRow = first
         // Decimal commas in a comma-separated row would shift every cell, and add at least three.
         let expected = plan.names.count
-        if width > expected, width > first.width || width >= expected + 3, last.number != nil {
+        if width > expected, width > first.width || width >= expected + 3, last.number != nil, mayHaveDecimalCommas {
             throw .tooManyCells(line: line, found: width, expected: expected)
         }
         // What is left of 9.6E-3 may still be a number, but a thousand times too large.
@@ -101,6 +111,16 @@ struct DelimitedRows: RowSource {
         if stream.lineWasTerminated || !isCutOff { return true }
         warnings.addCutOff(line: line)
         return false
+    }
+
+    /// If not, a row that grows has only gained cells at its end, as when a slower sensor adds its own.
+    private var mayHaveDecimalCommas: Bool {
+        let cells = CellSplitter.cells(in: current, delimiter: delimiter)
+        let hasDigitsAroundComma = current.indices.dropFirst(2).contains {
+            current[$0 - 2].isDigit && current[$0 - 1].is(",") && current[$0].isDigit
+        }
+        return delimiter.is(",") && hasDigitsAroundComma
+            && !cells.contains { $0.number != nil && $0.contains(text: ".") }
     }
 
     mutating func excusesRow() throws(RecordingProblem) -> Bool {
@@ -115,15 +135,31 @@ struct DelimitedRows: RowSource {
 }
 
 extension Bytes {
-    var isComment: Bool {
+    var isComment: Bool { commentText != nil }
+
+    /// What follows the mark, if the line is a comment.
+    var commentText: Bytes? {
         var scanner = ByteScanner(trimmed)
         _ = scanner.skip("\"")
-        guard scanner.skip("#") else { return scanner.skip("//") || scanner.skip("%") }
-        // A spreadsheet's errors start with the same mark, and are bad cells.
-        return !["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"].contains {
-            scanner.rest.starts(with: $0.utf8)
-        }
+        guard let mark = scanner.rest.first else { return nil }
+        let text = Bytes(rebasing: scanner.rest.drop { $0 == mark })
+        let isBeforeWords = text.first.map { $0 == .space || ("a"..."z").contains(Unicode.Scalar($0 | 0x20)) } ?? true
+        let isMarked =
+            switch Unicode.Scalar(mark) {
+            // A spreadsheet's errors start with the same mark, and are bad cells.
+            case "#": !Self.spreadsheetErrors.contains { text.starts(with: $0.utf8) }
+            case "%": true
+            case "/": scanner.skip("//") || scanner.skip("/*")
+            // With more semicolons, it is a row whose first cell is empty.
+            case ";": text.count { $0.is(";") } < 2
+            case "-": scanner.skip("--") && isBeforeWords
+            case "!", "*", "'", "@": isBeforeWords
+            default: false
+            }
+        return isMarked ? text : nil
     }
+
+    private static let spreadsheetErrors = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"]
 
     /// Nothing but blanks, delimiters and ruling, or the padding that some programs leave at the end.
     var isEmptyLine: Bool {

@@ -48,7 +48,56 @@ private let monitorLogs: [String] = [
     rows { "\(stamp($0))Gyro X: 4, Y: 0, Z: 9\n\(stamp($0))Accel X: \($1.x.fixed(3)), Y: 0, Z: 1" },
     "00\r\n" + rows { "\(stamp($0))X: \(($1.x * 9.80665).fixed(2)) \tY: 0.00 \tZ: 9.81 m/s^2 \r" },
     "Ready\n" + rows { "millis:\($0),x:\($1.x.fixed(3)),y:0,z:1" },
+    "Ready\n" + rows { "\(stamp($0))x:\($1.x.fixed(3))\n\(stamp($0))y:0\n\(stamp($0))z:1" },
 ]
+
+@Suite struct LoggersTables {
+    private let header = "time (ms),x (g),y (g),z (g)\n"
+
+    @Test func rowsMayGrowAtTheirEnd() throws {
+        let text = rows { "\($0), \(cells($1))" + ($0 % 60 == 20 ? ", 4, 0.010, 0.020, 0.005" : "") }
+        expectTheMotion(in: try Reading(header + text))
+        expectTheMotion(in: try Reading(text, options: .init(columns: ["1", "2", "3", "4"])))
+    }
+
+    @Test(arguments: ["#", "//", "%", ";", ";;", "!", "*", "'", "@", "--"])
+    func aCommentMayHaveAnyUsualMark(mark: String) throws {
+        let text = rows { ($0 == 500 ? mark + " paused at 1, 2, 3\n" : "") + "\($0),\(cells($1))" }
+        let title = mark + "Version, 7, 50, 2020, SN:0\n"
+        for names in [header, mark + header, mark + "Headers, " + header, mark + " Fields: " + header] {
+            expectTheMotion(in: try Reading(title + names + text))
+        }
+    }
+
+    @Test func aSemicolonMayAlsoFollowAnEmptyFirstCell() throws {
+        expectTheMotion(in: try Reading(";time (ms);x (g);y (g);z (g)\n" + rows { ";\($0);\($1.x.fixed(3));0;1" }))
+    }
+
+    @Test(arguments: [
+        ("sensor", "Accelerometer", "Gyroscope"), ("type", "ACC", "MAG"), ("Sensor Type", "acc", "light"),
+    ])
+    func ofMixedSensorsOnlyTheAccelerometerIsRead(title: String, wanted: String, other: String) throws {
+        let mixed = rows { "\(other),\($0),40,50,60,70,80,90\n\(other),\($0),3\n\(wanted),\($0),\(cells($1))" }
+        expectTheMotion(in: try Reading("\(title),\(header)\(other),0,1,2,3\n" + mixed))
+    }
+
+    @Test func sensorsMayFollowOneAnother() throws {
+        let gyroscope = String(repeating: rows { time, _ in "gyro,\(time),40,50,60" }, count: 5)
+        expectTheMotion(in: try Reading("sensor," + header + gyroscope + rows { "acc,\($0),\(cells($1))" }))
+        #expect(problem("sensor," + header + gyroscope) == .noAccelerometerRows(column: "sensor", sensors: ["gyro"]))
+    }
+
+    @Test func sensorsThatAreOnlyNumberedAreAskedAbout() throws {
+        let text = "sensor," + header + rows { "1,\($0),\(cells($1))\n4,\($0),0,0,0" }
+        #expect(problem(text) == .noAccelerometerRows(column: "sensor", sensors: ["1", "4"]))
+        expectTheMotion(in: try Reading("sensor," + header + rows { "mpu6050,\($0),\(cells($1))" }))
+    }
+
+    @Test func otherColumnsOfWordsOrReadingsHideNoRows() throws {
+        let text = rows { "\($0 < 900 ? "accelerating" : "braking"),\($0),\($0),\(cells($1))" }
+        expectTheMotion(in: try Reading("type,sensor," + header + text))
+    }
+}
 
 @Suite struct RawCounts {
     @Test(arguments: [113.0, 256, 1365, 4096, 8192, 16384]) func gravityShowsTheirScale(perG: Double) throws {
