@@ -9,9 +9,9 @@ private func samples(_ rows: UnsafePointer<Double>, _ count: Int) -> some Sequen
 @_cdecl("feature_count")
 public func featureCount() -> Int { ShakeFeatures.count }
 
-/// Writes the time and the features of each look that the network would take. Returns how many numbers that made.
-@_cdecl("looks")
-public func looks(_ rows: UnsafePointer<Double>, _ count: Int, _ output: UnsafeMutablePointer<Float>) -> Int {
+/// Writes the time and the features of each evaluation that the network would make. Returns how many numbers that made.
+@_cdecl("evaluations")
+public func evaluations(_ rows: UnsafePointer<Double>, _ count: Int, _ output: UnsafeMutablePointer<Float>) -> Int {
     var history = MotionHistory()
     var latest = -Double.infinity
     var next = output
@@ -29,7 +29,8 @@ public func looks(_ rows: UnsafePointer<Double>, _ count: Int, _ output: UnsafeM
     return next - output
 }
 
-/// Writes the nudges that a fit gives, and then when it detects and ends each shake. Returns how many numbers that made.
+/// Writes the nudges that a fit gives, and then when it detects and ends each shake. Returns how many numbers that
+/// made.
 @_cdecl("verdict")
 public func verdict(
     _ rows: UnsafePointer<Double>, _ count: Int, _ output: UnsafeMutablePointer<Float>,

@@ -29,9 +29,9 @@ class Detector:
         self.library = ctypes.CDLL(str(library))
         self.feature_count: int = self.library.feature_count()
 
-    def looks(self, rows: Array) -> Floats:
-        """For each look that the network would take: its time, then its features."""
-        return self._call("looks", rows).reshape(-1, 1 + self.feature_count)
+    def evaluations(self, rows: Array) -> Floats:
+        """For each evaluation that the network would make: its time, then its features."""
+        return self._call("evaluations", rows).reshape(-1, 1 + self.feature_count)
 
     def verdict(self, rows: Array, weights: Floats, threshold: float, attempt_threshold: float) -> Verdict:
         network = ctypes.c_void_p(weights.ctypes.data), ctypes.c_long(weights.size)
@@ -40,8 +40,8 @@ class Detector:
 
     def _call(self, name: str, rows: Array, *more: object) -> Floats:
         rows = np.ascontiguousarray(rows)
-        most_looks = int(np.ptp(rows[:, 0]) * 13) + 2
-        output = np.empty(most_looks * (1 + self.feature_count), np.float32)
+        most_evaluations = int(np.ptp(rows[:, 0]) * 13) + 2
+        output = np.empty(most_evaluations * (1 + self.feature_count), np.float32)
         pointers = ctypes.c_void_p(rows.ctypes.data), ctypes.c_long(len(rows)), ctypes.c_void_p(output.ctypes.data)
         count: int = getattr(self.library, name)(*pointers, *more)
         return output[:count].copy()

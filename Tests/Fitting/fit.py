@@ -146,7 +146,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         detector = Detector(Path(folder))
     lessons = examples.lessons([*corpus, *read_pairs(source)], np.random.default_rng(1))
-    material = [stretch for clip in lessons for stretch in stretches(clip, detector.looks(clip.rows))]
+    material = [stretch for clip in lessons for stretch in stretches(clip, detector.evaluations(clip.rows))]
     networks = [train([stretch for stretch in material if stretch.fold != fold]) for fold in range(FOLDS)]
     thresholds = calibrate(detector, corpus, networks)
     weights = train(material)

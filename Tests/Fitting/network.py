@@ -9,14 +9,14 @@ import numpy as np
 import optax
 from corpus import Kind
 from numpy.typing import NDArray
-from stretches import LOG_STRENGTH, LOOKS, ROOT_BACKGROUND, Stretch
+from stretches import EVALUATIONS, LOG_STRENGTH, ROOT_BACKGROUND, Stretch
 
 Tensor = Any
 # For each layer: a row of biases, then a row for each input.
 Layers = list[Tensor]
 
 UNITS = 16
-# Each later layer sees the units of the one before, and their running means, which move this far in a look.
+# Each later layer sees the units of the one before, and their running means, which move this far in a step.
 MEMORY_RATES = [(0.5, 0.2), (0.25, 0.07)]
 STEPS = 8000
 SHAKES_IN_BATCH = 40
@@ -38,10 +38,10 @@ MOST_COST = 4
 
 
 class Batch(NamedTuple):
-    """A row for each stretch. The masks mark the looks that exist, are in time, and lie in the thick of a shake."""
+    """A row for each stretch. The masks mark the evaluations that exist, are in time, and lie amid a shake."""
 
     features: Tensor
-    is_look: Tensor
+    is_evaluation: Tensor
     is_prompt: Tensor
     is_held: Tensor
     kind: Tensor
@@ -54,7 +54,7 @@ def running_mean(units: Tensor, rate: float) -> Tensor:
 
 
 def scores(layers: Layers, features: Tensor) -> Tensor:
-    """For each look, the log of the odds of a shake and of an attempt at one."""
+    """For each evaluation, the log of the odds of a shake and of an attempt at one."""
 
     def apply(layer: Tensor, inputs: Tensor) -> Tensor:
         return inputs @ layer[1:] + layer[0]
@@ -75,12 +75,12 @@ def loss(layers: Layers, batch: Batch) -> Tensor:
     is_shake = batch.kind == Kind.SHAKE.value
     is_attempt = batch.kind == Kind.ATTEMPT.value
     entropy = optax.sigmoid_binary_cross_entropy
-    peak = highest(shake, batch.is_look)
+    peak = highest(shake, batch.is_evaluation)
     # Some other motion is a shake in all but its label, so no one stretch of it may cost much.
     found = (entropy(peak, is_shake) - ~is_shake * jax.nn.softplus(peak - MOST_COST)) * ~is_attempt
     late = jax.nn.softplus(-highest(shake, batch.is_prompt))
     dropped = (jax.nn.softplus(-shake) * batch.is_held).sum(axis=1) / (batch.is_held.sum(axis=1) + 1)
-    tried = entropy(highest(attempt, batch.is_look), is_shake | is_attempt) * (batch.kind != Kind.AMBIGUOUS.value)
+    tried = entropy(highest(attempt, batch.is_evaluation), is_shake | is_attempt) * (batch.kind != Kind.AMBIGUOUS.value)
     total = found + is_shake * (PROMPT_WEIGHT * late + HOLD_WEIGHT * dropped) + ATTEMPT_WEIGHT * tried
     return (total * batch.weight).mean()
 
@@ -96,8 +96,8 @@ def step(layers: Layers, state: Any, batch: Batch) -> tuple[Layers, Any]:
     return optax.apply_updates(layers, updates), state
 
 
-def peak_scores(layers: Layers, features: Tensor, is_look: Tensor) -> Tensor:
-    return highest(scores(layers, features)[..., 0], is_look)
+def peak_scores(layers: Layers, features: Tensor, is_evaluation: Tensor) -> Tensor:
+    return highest(scores(layers, features)[..., 0], is_evaluation)
 
 
 learn = jax.jit(step)
@@ -108,24 +108,24 @@ class Material:
     """Stretches as arrays, with features in standard units."""
 
     def __init__(self, stretches: Sequence[Stretch]) -> None:
-        self.features = np.zeros((len(stretches), LOOKS, stretches[0].features.shape[1]), np.float32)
+        self.features = np.zeros((len(stretches), EVALUATIONS, stretches[0].features.shape[1]), np.float32)
         for padded, stretch in zip(self.features, stretches, strict=True):
             padded[: len(stretch.features)] = stretch.features
         deadline = np.array([[stretch.deadline] for stretch in stretches])
-        self.is_look = np.arange(LOOKS) < np.array([[len(stretch.features)] for stretch in stretches])
-        self.is_prompt = self.is_look & (np.arange(LOOKS) <= deadline)
-        strength = np.exp(self.features[..., LOG_STRENGTH]) * self.is_look
+        self.is_evaluation = np.arange(EVALUATIONS) < np.array([[len(stretch.features)] for stretch in stretches])
+        self.is_prompt = self.is_evaluation & (np.arange(EVALUATIONS) <= deadline)
+        strength = np.exp(self.features[..., LOG_STRENGTH]) * self.is_evaluation
         self.strength = strength.max(axis=1)
-        self.is_held = (np.arange(LOOKS) > deadline + 2) & (strength > 0.85 * self.strength[:, None])
+        self.is_held = (np.arange(EVALUATIONS) > deadline + 2) & (strength > 0.85 * self.strength[:, None])
         self.kind = np.array([stretch.kind.value for stretch in stretches])
         self.weight = np.array([stretch.weight for stretch in stretches])
         is_shaken = np.isin(self.kind, [Kind.SHAKE.value, Kind.ATTEMPT.value])
         self.shakes = np.flatnonzero(is_shaken)
         self.others = np.flatnonzero(~is_shaken)
         self.total = self.weight[self.others].sum()
-        looks = self.features[::10][self.is_look[::10]]
-        self.mean = looks.mean(axis=0)
-        self.deviation = looks.std(axis=0)
+        evaluations = self.features[::10][self.is_evaluation[::10]]
+        self.mean = evaluations.mean(axis=0)
+        self.deviation = evaluations.std(axis=0)
 
     def standard(self, features: Tensor) -> Tensor:
         return (features - self.mean) / self.deviation
@@ -133,7 +133,7 @@ class Material:
     def odds_of_others(self, layers: Layers) -> Tensor:
         """Most other motion is easy, so the hard stretches are drawn more often, and weigh less to match."""
         parts = np.resize(self.others, (len(self.others) // 512 + 1, 512))
-        peak = np.concatenate([peaks(layers, self.standard(self.features[p]), self.is_look[p]) for p in parts])
+        peak = np.concatenate([peaks(layers, self.standard(self.features[p]), self.is_evaluation[p]) for p in parts])
         odds = self.weight[self.others] * (np.exp(-np.logaddexp(0, -1.0 - peak[: len(self.others)])) + 0.03)
         return odds / odds.sum()
 
@@ -148,7 +148,7 @@ class Material:
         background = features[: len(shakes), :, ROOT_BACKGROUND]
         np.maximum(background, np.sqrt(chance.uniform(0, most))[:, None], out=background)
         noise = NOISE * chance.standard_normal((len(chosen), 1, features.shape[2]), np.float32)
-        masks = self.is_look[chosen], self.is_prompt[chosen], self.is_held[chosen]
+        masks = self.is_evaluation[chosen], self.is_prompt[chosen], self.is_held[chosen]
         return Batch(self.standard(features) + noise, *masks, self.kind[chosen], weight.astype(np.float32))
 
 

@@ -1,4 +1,4 @@
-"""Cuts the detector's looks at a clip into stretches of one length, each with what should be made of it."""
+"""Cuts the detector's evaluations of a clip into stretches of one length, each with what should be made of it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ import numpy as np
 from corpus import Array, Clip, Kind
 from numpy.typing import NDArray
 
-LOOKS = 48
-LOOK_SECONDS = 0.08
+EVALUATIONS = 48
+EVALUATION_SECONDS = 0.08
 # Columns of the features that lessons refer to.
 LOG_STRENGTH = 0
 ROOT_BACKGROUND = 1
@@ -26,27 +26,27 @@ class Stretch:
     kind: Kind
     fold: int
     weight: float = 1
-    deadline: int = LOOKS  # The look by which a shake should be found.
+    deadline: int = EVALUATIONS  # The evaluation by which a shake should be found.
 
 
-def runs(looks: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-    """The network forgets everything when motion stops, so each unbroken run of looks stands alone."""
-    breaks = np.flatnonzero(np.diff(looks[:, 0]) > 1.5 * LOOK_SECONDS) + 1
-    return [run[:, 1:] for run in np.split(looks, breaks) if len(run) >= 4]
+def runs(evaluations: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+    """The network forgets everything when motion stops, so each unbroken run of evaluations stands alone."""
+    breaks = np.flatnonzero(np.diff(evaluations[:, 0]) > 1.5 * EVALUATION_SECONDS) + 1
+    return [run[:, 1:] for run in np.split(evaluations, breaks) if len(run) >= 4]
 
 
-def stretches(clip: Clip, looks: NDArray[np.float32]) -> Iterator[Stretch]:
+def stretches(clip: Clip, evaluations: NDArray[np.float32]) -> Iterator[Stretch]:
     if clip.kind in (Kind.OTHER, Kind.AMBIGUOUS):
         weight = CARRIED_WEIGHT if clip.is_carried else GESTURE_WEIGHT if clip.is_gesture else 1
-        for run in runs(looks):
-            for start in range(0, max(1, len(run) - LOOKS // 4), LOOKS):
-                yield Stretch(run[start : start + LOOKS], clip.kind, clip.fold, weight)
-    elif found := runs(looks):
+        for run in runs(evaluations):
+            for start in range(0, max(1, len(run) - EVALUATIONS // 4), EVALUATIONS):
+                yield Stretch(run[start : start + EVALUATIONS], clip.kind, clip.fold, weight)
+    elif found := runs(evaluations):
         run = max(found, key=lambda run: float(np.exp(2 * run[:, LOG_STRENGTH]).sum()))
         strength: Array = np.exp(run[:, LOG_STRENGTH])
         onset = int((strength > 0.45 * strength.max()).argmax())
-        start = max(0, onset - LOOKS // 4)
-        deadline = onset - start + round(max(PROMPT_SECONDS, PROMPT_STROKES / clip.hertz) / LOOK_SECONDS) - 1
+        start = max(0, onset - EVALUATIONS // 4)
+        deadline = onset - start + round(max(PROMPT_SECONDS, PROMPT_STROKES / clip.hertz) / EVALUATION_SECONDS) - 1
         # To miss a hard shake is worse than to miss a gentle one: its owner has nothing more to give.
         weight = float(np.clip(clip.strength / 1.7, 0.5, 1.5))
-        yield Stretch(run[start : start + LOOKS], clip.kind, clip.fold, weight, deadline)
+        yield Stretch(run[start : start + EVALUATIONS], clip.kind, clip.fold, weight, deadline)

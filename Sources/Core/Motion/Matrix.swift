@@ -1,4 +1,4 @@
-/// Three rows of three numbers: a covariance of motions, or a turn from one device's axes to another's.
+/// Three rows of three numbers: a covariance of motions, or a rotation from one device's axes to another's.
 struct Matrix {
     private(set) var x = Vector()
     private(set) var y = Vector()
@@ -29,8 +29,8 @@ struct Matrix {
         return row * (1 / row.squaredLength.squareRoot())
     }
 
-    /// For the covariance of two motions, the turn or mirroring that best lays the second on the first.
-    var bestTurn: Matrix {
+    /// For the covariance of two motions, the rotation or reflection that best lays the second on the first.
+    var bestRotation: Matrix {
         let size = dot(self).squareRoot()
         guard size > 0 else { return self }
         // The Newton-Schulz iteration takes every singular value to one. It needs no inverse, which the motion of a

@@ -60,7 +60,7 @@ package struct MotionComparison: Equatable, Sendable {
         for lag in -largestLag...largestLag {
             let (a, b) = overlap(a, b, shift: lag)
             let covariance = covariance(a, b)
-            let turn = covariance.bestTurn
+            let turn = covariance.bestRotation
             let wave = covariance.dot(turn) / (energy(a) * energy(b)).squareRoot()
             if wave > best.wave { best = (wave, lag, turn) }
         }

@@ -66,8 +66,9 @@ struct MotionHistory: Sendable {
         return false
     }
 
-    /// Keeps the latest frames out of the background. A shake must not raise the bar for itself or for a second try.
-    mutating func spareBackground() {
+    /// Keeps the latest frames out of the background. A shake must not raise the threshold for itself or for a second
+    /// attempt.
+    mutating func freezeBackground() {
         backgroundResumes = count + Self.backgroundAge
     }
 

@@ -15,23 +15,23 @@ package struct NearMiss: Equatable, Sendable {
     }
 }
 
-/// Follows a detector's looks, and keeps the bout of motion that scored highest.
+/// Follows a detector's evaluations, and keeps the bout of motion that scored highest.
 package struct NearMissFinder: Sendable {
     private var current: Bout?
     private var best: Bout?
 
     package init() {}
 
-    package mutating func add(_ look: Look) {
-        if let last = current?.last, abs(look.time - last) > 2 * Look.interval {
+    package mutating func add(_ evaluation: Evaluation) {
+        if let last = current?.last, abs(evaluation.time - last) > 2 * Evaluation.interval {
             best = nearestBout
             current = nil
         }
-        if current == nil { current = Bout(nearest: look, last: look.time) }
-        current?.add(look)
+        if current == nil { current = Bout(nearest: evaluation, last: evaluation.time) }
+        current?.add(evaluation)
     }
 
-    /// Nil if nothing moved enough for a look.
+    /// Nil if nothing moved enough for an evaluation.
     package var nearest: NearMiss? { nearestBout.map { NearMiss(time: $0.nearest.time, reason: $0.reason) } }
 
     private var nearestBout: Bout? { [best, current].compactMap(\.self).max { $0.nearest.margin < $1.nearest.margin } }
@@ -46,27 +46,27 @@ private struct Bout {
     private static let slow = 2.2
     private static let slowestSteps = 1.4
 
-    var nearest: Look
+    var nearest: Evaluation
     var last: Double
     var strongest = 0.0
     var largestChange = 0.0
-    /// Sums over its looks.
+    /// Sums over its evaluations.
     var change = 0.0
     var energy = 0.0
     var verticalEnergy = 0.0
 
-    mutating func add(_ look: Look) {
-        if look.margin > nearest.margin { nearest = look }
-        last = look.time
-        strongest = max(strongest, look.strength)
-        largestChange = max(largestChange, look.change)
-        change += look.change
-        energy += look.energy
-        verticalEnergy += look.verticalEnergy
+    mutating func add(_ evaluation: Evaluation) {
+        if evaluation.margin > nearest.margin { nearest = evaluation }
+        last = evaluation.time
+        strongest = max(strongest, evaluation.strength)
+        largestChange = max(largestChange, evaluation.change)
+        change += evaluation.change
+        energy += evaluation.energy
+        verticalEnergy += evaluation.verticalEnergy
     }
 
     /// How long it would have lasted at its strongest, so that a faint tail counts for little.
-    private var seconds: Double { change / largestChange * Look.interval }
+    private var seconds: Double { change / largestChange * Evaluation.interval }
 
     /// That of the wave which changes as much from frame to frame.
     private var tempo: Double { asin(min(1, (change / energy).squareRoot() / 2)) / (.pi * MotionHistory.interval) }

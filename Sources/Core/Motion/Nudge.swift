@@ -10,7 +10,7 @@ public enum Nudge: String, Codable, Sendable {
 }
 
 /// Turns the moments at which somebody seems to be trying into a nudge that is steady enough to read, and that ends.
-struct Coach: Sendable {
+struct NudgeTracker: Sendable {
     private enum State {
         case idle
         case following(since: Double, strongest: Double)
@@ -19,9 +19,9 @@ struct Coach: Sendable {
     }
 
     /// Most shakes are found within this many seconds, and need no nudge.
-    private static let patience = 0.6
+    private static let nudgeDelay = 0.6
     /// Seconds for which a nudge outlasts the motion.
-    private static let linger = 1.5
+    private static let holdTime = 1.5
     private static let longestNudge = 6.0
     /// Firm motion that is still no shake after this many seconds won't become one by going on.
     private static let longestKeepGoing = 2.5
@@ -31,34 +31,36 @@ struct Coach: Sendable {
     private static let calm = 0.35
 
     private var state = State.idle
-    private var lastTry = -Double.infinity
+    private var lastAttempt = -Double.infinity
     private(set) var nudge: Nudge?
 
-    mutating func noteTry(_ look: Look) {
-        lastTry = look.time
+    mutating func noteAttempt(_ evaluation: Evaluation) {
+        lastAttempt = evaluation.time
         switch state {
         case .idle:
-            state = look.background < Self.calm ? .following(since: look.time, strongest: look.strength) : .spent
+            state =
+                evaluation.background < Self.calm
+                ? .following(since: evaluation.time, strongest: evaluation.strength) : .spent
         case .following(let since, let strongest):
-            state = .following(since: since, strongest: max(strongest, look.strength))
+            state = .following(since: since, strongest: max(strongest, evaluation.strength))
         case .spent:
             break
         }
     }
 
     mutating func noteShake(at time: Double) {
-        lastTry = time
+        lastAttempt = time
         state = .spent
         nudge = nil
     }
 
     mutating func advance(to time: Double) {
-        if time - lastTry > Self.linger { state = .idle }
+        if time - lastAttempt > Self.holdTime { state = .idle }
         if case .following(let since, _) = state, time - since > Self.longestNudge { state = .spent }
-        guard case .following(let since, let strongest) = state, time - since >= Self.patience else {
+        guard case .following(let since, let strongest) = state, time - since >= Self.nudgeDelay else {
             nudge = nil
             return
         }
-        nudge = strongest >= Self.firm && lastTry - since < Self.longestKeepGoing ? .keepGoing : .harder
+        nudge = strongest >= Self.firm && lastAttempt - since < Self.longestKeepGoing ? .keepGoing : .harder
     }
 }

@@ -10,28 +10,28 @@ public struct ShakeDetector: Sendable {
     /// Seconds of stillness that end a gesture. Some people shake in bursts, half a second apart.
     static let longestPause = 0.7
     /// Seconds for which a gesture outlasts motion that is strong but no longer like a shake.
-    private static let longestDoubt = 1.2
+    private static let longestLowScore = 1.2
     /// A larger jump in time, either way, begins a new stream.
     static let longestGap = 1.0
     /// How far below the threshold a score may fall and still keep a gesture going.
-    private static let leniency = 2.0
+    private static let hysteresis = 2.0
     /// A gesture that goes on for longer than this many seconds, and scores less than this far above the threshold,
     /// becomes background and so ends. It is probably a jog.
     private static let usualLength = 3.0
-    private static let certainty = 2.5
+    private static let confidentMargin = 2.5
     /// In g. Weaker motion is a hand that only holds the device.
     private static let deliberate = 0.25
 
-    /// The look that the latest sample led to, if it did.
-    package private(set) var look: Look?
+    /// The evaluation that the latest sample led to, if it did.
+    package private(set) var evaluation: Evaluation?
 
     private var network: ShakeNetwork
     private let threshold: Double
     private let attemptThreshold: Double
     private var history = MotionHistory()
     private var twist = TwistCounter()
-    private var coach = Coach()
-    private var eagerCoach = Coach()
+    private var nudges = NudgeTracker()
+    private var eagerNudges = NudgeTracker()
     private var gesture: Gesture?
     private var lastTime = -Double.infinity
     private var lastEnd = -Double.infinity
@@ -60,17 +60,17 @@ public struct ShakeDetector: Sendable {
     public var isShaking: Bool { gesture != nil }
 
     /// What to tell somebody who seems to be trying to shake. It lasts a few seconds at most, and is nil in a shake.
-    public var nudge: Nudge? { coach.nudge }
+    public var nudge: Nudge? { nudges.nudge }
 
     /// A nudge for any deliberate motion, for when a shake is expected: while a partner shakes, say.
     package var eagerNudge: Nudge? {
         // Motion without a shake's shape won't become one by going on.
-        coach.nudge ?? eagerCoach.nudge.map { _ in .harder }
+        nudges.nudge ?? eagerNudges.nudge.map { _ in .harder }
     }
 
     /// Takes the next sample. One that isn't finite, or whose time repeats or steps back a little, is ignored.
     public mutating func add(_ sample: MotionSample) -> ShakeEvent? {
-        look = nil
+        evaluation = nil
         guard let value = Vector(sample) else { return nil }
         let time = sample.time
         let step = time - lastTime
@@ -89,7 +89,7 @@ public struct ShakeDetector: Sendable {
         }
         guard event == nil, let gesture else { return event }
         let hasFaded =
-            time - gesture.lastStrong > Self.longestPause || time - gesture.lastConvincing > Self.longestDoubt
+            time - gesture.lastStrong > Self.longestPause || time - gesture.lastConvincing > Self.longestLowScore
         return hasFaded && time - twist.lastSwing > Self.longestPause ? end() : nil
     }
 
@@ -98,8 +98,8 @@ public struct ShakeDetector: Sendable {
         let event = end()
         lastTime = -.infinity
         network.forget()
-        coach = Coach()
-        eagerCoach = Coach()
+        nudges = NudgeTracker()
+        eagerNudges = NudgeTracker()
         return event
     }
 
@@ -117,21 +117,24 @@ public struct ShakeDetector: Sendable {
             self.gesture?.lastStrong = history.time(ofAge: 0)
         }
         guard ShakeFeatures.isDue(history) else { return nil }
-        coach.advance(to: time)
-        eagerCoach.advance(to: time)
+        nudges.advance(to: time)
+        eagerNudges.advance(to: time)
         guard ShakeFeatures.showsMotion(history) else {
             network.forget()
             return nil
         }
-        let scores = network.look(at: history)
-        let look = Look(at: history, margin: scores.shake - threshold, isAttempt: scores.attempt > attemptThreshold)
-        self.look = look
-        if look.isAttempt { coach.noteTry(look) }
-        if look.strength > Self.deliberate { eagerCoach.noteTry(look) }
-        guard let gesture else { return look.margin > 0 ? begin(from: history.onset, at: time) : nil }
-        if look.margin > -Self.leniency { self.gesture?.lastConvincing = time }
-        if look.margin > Self.certainty || time - gesture.start < Self.usualLength { history.spareBackground() }
-        silenceCoaches(at: time)
+        let scores = network.evaluate(at: history)
+        let evaluation = Evaluation(
+            at: history, margin: scores.shake - threshold, isAttempt: scores.attempt > attemptThreshold)
+        self.evaluation = evaluation
+        if evaluation.isAttempt { nudges.noteAttempt(evaluation) }
+        if evaluation.strength > Self.deliberate { eagerNudges.noteAttempt(evaluation) }
+        guard let gesture else { return evaluation.margin > 0 ? begin(from: history.onset, at: time) : nil }
+        if evaluation.margin > -Self.hysteresis { self.gesture?.lastConvincing = time }
+        if evaluation.margin > Self.confidentMargin || time - gesture.start < Self.usualLength {
+            history.freezeBackground()
+        }
+        endNudges(at: time)
         return nil
     }
 
@@ -139,8 +142,8 @@ public struct ShakeDetector: Sendable {
         let start = max(onset, lastEnd)
         gesture = Gesture(
             start: start, detected: time, strongChange: history.meanChange / 6, lastStrong: time, lastConvincing: time)
-        history.spareBackground()
-        silenceCoaches(at: time)
+        history.freezeBackground()
+        endNudges(at: time)
         return .began(start: start, detected: time)
     }
 
@@ -154,9 +157,9 @@ public struct ShakeDetector: Sendable {
         return .ended(Shake(start: ending.start, detected: ending.detected, end: lastEnd))
     }
 
-    private mutating func silenceCoaches(at time: Double) {
-        coach.noteShake(at: time)
-        eagerCoach.noteShake(at: time)
+    private mutating func endNudges(at time: Double) {
+        nudges.noteShake(at: time)
+        eagerNudges.noteShake(at: time)
     }
 }
 

@@ -4,16 +4,16 @@ import Glibc
 ///
 /// The motion is divided by its own strength, so that most of the numbers tell its shape alone.
 enum ShakeFeatures {
-    static let framesPerLook = 2
+    static let framesPerEvaluation = 2
     /// Three numbers for the motion as a whole, then ten for each frame.
-    static let count = 3 + 10 * framesPerLook
+    static let count = 3 + 10 * framesPerEvaluation
 
-    /// The least change from frame to frame, as a root mean square in g, that is worth a look.
+    /// The least change from frame to frame, as a root mean square in g, that is worth evaluating.
     private static let weakestChange = 0.14
     /// In g. Added to the strength, so that noise is not blown up into a shape.
     private static let noise = 0.1
 
-    static func isDue(_ history: borrowing MotionHistory) -> Bool { history.count % framesPerLook == 0 }
+    static func isDue(_ history: borrowing MotionHistory) -> Bool { history.count % framesPerEvaluation == 0 }
 
     static func showsMotion(_ history: borrowing MotionHistory) -> Bool {
         history.meanChange > weakestChange * weakestChange

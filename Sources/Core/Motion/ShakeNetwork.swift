@@ -1,7 +1,7 @@
-/// A small neural network that scores motion one look at a time.
+/// A small neural network that scores motion one step at a time.
 ///
 /// It has three layers of rectified units. The second and third see the layer before, and two running means of it,
-/// which are all its memory. So a look costs the same however far back the network sees.
+/// which are all its memory. So a step costs the same however far back the network sees.
 struct ShakeNetwork: Sendable {
     /// What Tests/Fitting/fit.py finds.
     struct Fit: Sendable {
@@ -9,7 +9,7 @@ struct ShakeNetwork: Sendable {
         let weights: [Float]
         /// The scores above which a shake begins.
         let thresholds: [Sensitivity: Double]
-        /// The score above which motion is a try at a shake.
+        /// The score above which motion is an attempt at a shake.
         let attemptThreshold: Double
     }
 
@@ -27,20 +27,20 @@ struct ShakeNetwork: Sendable {
     private let weights: [Float]
     /// The memories of the first two layers, the third layer's units and the features.
     private var state = [Float](repeating: 0, count: 2 * memorySize + units + ShakeFeatures.count)
-    private var isBlank = true
+    private var isReset = true
 
     init(weights: [Float]) {
         self.weights = weights
     }
 
     mutating func forget() {
-        guard !isBlank else { return }
+        guard !isReset else { return }
         for index in state.indices { state[index] = 0 }
-        isBlank = true
+        isReset = true
     }
 
-    mutating func look(at history: borrowing MotionHistory) -> Scores {
-        isBlank = false
+    mutating func evaluate(at history: borrowing MotionHistory) -> Scores {
+        isReset = false
         return weights.withUnsafeBufferPointer { weights in
             state.withUnsafeMutableBufferPointer { state in
                 guard var row = weights.baseAddress, let first = state.baseAddress else { preconditionFailure() }

@@ -7,7 +7,7 @@ package struct EvdevDecoder: Sendable {
     private var counts = SIMD8<Double>.zero
     private var timestamp: UInt32?
     private var clock = SensorClock()
-    private var gauge: GravityGauge?
+    private var gravityEstimator: GravityEstimator?
     private var frameIsIncomplete = false
 
     /// The scale in use. It changes at most once, if it has to come from gravity.
@@ -17,7 +17,7 @@ package struct EvdevDecoder: Sendable {
         self.sensor = sensor
         countsPerG = sensor.countsPerG
         for (code, axis) in sensor.device.axes where code < 6 { counts[Int(code)] = Double(axis.value) }
-        if sensor.scaleSource == .gravity { gauge = GravityGauge(fullScale: sensor.fullScale) }
+        if sensor.scaleSource == .gravity { gravityEstimator = GravityEstimator(fullScale: sensor.fullScale) }
     }
 
     /// Takes the next event, and returns a sample if it ends a frame.
@@ -46,9 +46,9 @@ package struct EvdevDecoder: Sendable {
     private mutating func sample(at time: Double) -> MotionSample {
         var reading = SIMD3<Double>.zero
         for (axis, code) in sensor.accelerationAxes.enumerated() { reading[axis] = counts[Int(code)] }
-        if let gravity = gauge?.gravity(after: reading, at: time) {
+        if let gravity = gravityEstimator?.gravity(after: reading, at: time) {
             countsPerG = gravity
-            gauge = nil
+            gravityEstimator = nil
         }
         let rotationRate = sensor.countsPerDegreePerSecond.map {
             SIMD3(counts[3], counts[4], counts[5]) * (radiansPerDegree / $0)

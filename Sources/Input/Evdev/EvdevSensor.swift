@@ -53,8 +53,8 @@ package struct EvdevSensor: Equatable, Sendable {
     /// Judges a device. With `chosenByUser`, one that is merely unmarked passes; a gamepad or the like never does.
     package init(_ device: EvdevDescription, chosenByUser: Bool = false) throws(NotAMotionSensor) {
         let quirk = EvdevQuirk.table.first { $0.fits(device) }
-        if quirk == nil, let objection = device.objection, !(chosenByUser && objection == .unmarked) {
-            throw objection
+        if quirk == nil, let rejection = device.rejection, !(chosenByUser && rejection == .unmarked) {
+            throw rejection
         }
         let codes = quirk?.axes ?? device.likelyAccelerationAxes
         let axes = codes.compactMap { device.axes[$0] }
@@ -81,7 +81,7 @@ package struct EvdevSensor: Equatable, Sendable {
             scaleSource = guessed
         case nil:
             let reading = axes.reduce(0) { $0 + Double($1.value) * Double($1.value) }.squareRoot()
-            let isGravity = guessed == .gravity && GravityGauge.couldBeGravity(reading, fullScale: fullScale)
+            let isGravity = guessed == .gravity && GravityEstimator.couldBeGravity(reading, fullScale: fullScale)
             // Most chips start at a range of 2 g.
             countsPerG = isGravity ? reading : fullScale / 2
             scaleSource = guessed
@@ -111,8 +111,8 @@ extension EvdevDescription {
         [EvdevCode.linearAxes, [0, 1], EvdevCode.rotaryAxes].first { $0.allSatisfy { axes[$0] != nil } } ?? []
     }
 
-    /// What speaks against a device that the quirks table doesn't know.
-    fileprivate var objection: NotAMotionSensor? {
+    /// Why a device that the quirks table doesn't know is no motion sensor, if it isn't.
+    fileprivate var rejection: NotAMotionSensor? {
         let codes = likelyAccelerationAxes
         // Some tablets set the accelerometer property, so this comes first.
         if vendor == Self.wacom || !keys.isDisjoint(with: Self.penButtons) { return .tablet }

@@ -92,7 +92,7 @@ package final class DeviceFile: Sendable {
 }
 
 /// Attributes that were changed for a run, to be put back after it.
-struct BorrowedSettings {
+struct SavedSettings {
     private var originals: [(folder: SysfsFolder, name: String, value: String)] = []
 
     mutating func set(_ name: String, of folder: SysfsFolder, to value: String) throws(SystemError) {

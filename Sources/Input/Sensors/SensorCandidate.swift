@@ -44,7 +44,7 @@ package struct SensorCandidate: Sendable {
     }
 
     /// Higher is better. Someone who connects a controller means to shake it, and not the laptop.
-    var merit: Int { (isHandheld ? 4 : 0) + (axisCount == 3 ? 2 : 0) + (hasGyroscope ? 1 : 0) }
+    var preference: Int { (isHandheld ? 4 : 0) + (axisCount == 3 ? 2 : 0) + (hasGyroscope ? 1 : 0) }
 
     /// What to say if the sensor has sent nothing at all, where that is a sign of trouble.
     var adviceOnSilence: String? {
@@ -76,7 +76,7 @@ package struct SensorCandidate: Sendable {
                 throw .notASensor("\(input.node) (\(description.name.printable(first: 80)))", because: "\(error)")
             }
         }
-        let outlined = try input.outline.map(judge)
+        let outlined = try input.sysfsDescription.map(judge)
         let sensor: EvdevSensor
         switch Result(catching: { () throws(SystemError) in try EvdevNode(path: input.node) }) {
         case .success(let node):
@@ -108,7 +108,7 @@ package struct SensorCandidate: Sendable {
         hasGyroscope = iio.hasGyroscope || gyroscope != nil
         range = iio.range
         device = .iio(iio, gyroscope: gyroscope)
-        problem = iio.obstacle.map { [name] in SensorError($0, path: iio.node, name: name) }
+        problem = iio.accessError.map { [name] in SensorError($0, path: iio.node, name: name) }
     }
 
     @EventLoop func open(report: @escaping @EventLoop (ReaderEvent) -> Void) throws(SystemError) -> any SensorReader {

@@ -29,10 +29,10 @@ package final class SensorSource: MotionSource {
     private var failures: [String: SensorError] = [:]
     private var retryDelay = retryDelays.lowerBound
     /// Notices that still hold, and so aren't repeated: about the choice of a sensor, and about the one attached.
-    private var standing: Set<String> = []
+    private var shownNotices: Set<String> = []
     private var advised: Set<String> = []
     private lazy var silenceTimer = LoopTimer { [weak self] in self?.checkForSilence() }
-    private lazy var retryTimer = LoopTimer { [weak self] in self?.lookAgain() }
+    private lazy var retryTimer = LoopTimer { [weak self] in self?.rescan() }
 
     package init(path: String?, tree: DeviceTree = .system) {
         self.path = path
@@ -49,7 +49,7 @@ package final class SensorSource: MotionSource {
         }
         self.deliver = deliver
         // Where inotify is used up, the periodic search still finds a sensor.
-        hotPlug = try? HotPlugWatch(tree: tree) { [weak self] in self?.lookAgain() }
+        hotPlug = try? HotPlugWatch(tree: tree) { [weak self] in self?.rescan() }
         choose(among: named.map { [$0] } ?? SensorSurvey.find(in: tree))
     }
 
@@ -60,12 +60,12 @@ package final class SensorSource: MotionSource {
         release()
         hotPlug = nil
         failures = [:]
-        standing = []
+        shownNotices = []
     }
 
     // MARK: Choosing
 
-    private func lookAgain() {
+    private func rescan() {
         failures = [:]
         survey()
     }
@@ -79,7 +79,7 @@ package final class SensorSource: MotionSource {
         var problems: [SensorError] = []
         for candidate in candidates where deliver != nil {
             // An attached sensor is kept until it fails or a better one comes. To a survey it may well look busy.
-            if let current, candidate.merit <= current.merit { break }
+            if let current, candidate.preference <= current.preference { break }
             guard let problem = candidate.problem ?? failures[candidate.path] ?? attach(candidate) else { break }
             problems.append(problem)
         }
@@ -92,8 +92,8 @@ package final class SensorSource: MotionSource {
             }
             notices.append(waitingNotice(anyFound: !candidates.isEmpty))
         }
-        let fresh = notices.filter { !standing.contains($0) }
-        standing = Set(notices)
+        let fresh = notices.filter { !shownNotices.contains($0) }
+        shownNotices = Set(notices)
         if problems.contains(where: \.mayPass) {
             retryTimer.fire(after: retryDelay)
             retryDelay = min(retryDelay * 2, Self.retryDelays.upperBound)

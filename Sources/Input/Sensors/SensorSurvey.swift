@@ -5,7 +5,7 @@ import ShakeSystem
 package enum SensorSurvey {
     /// Every sensor, best first. The best that can be read is marked as chosen.
     package static func find(in tree: DeviceTree = .system) -> [SensorCandidate] {
-        var candidates = unsorted(in: tree, chosenByUser: false).sorted { $0.merit > $1.merit }
+        var candidates = unsorted(in: tree, chosenByUser: false).sorted { $0.preference > $1.preference }
         if let best = candidates.firstIndex(where: \.isReadable) { candidates[best].isChosen = true }
         return candidates
     }

@@ -36,7 +36,7 @@ package final class StreamSource: MotionSource {
     private var reader: LiveReader
     private var rateCheck = RateCheck()
     /// What was said since the stream last worked, so that waiting doesn't repeat it.
-    private var said: Set<String> = []
+    private var shownNotices: Set<String> = []
     private lazy var retryTimer = LoopTimer { [weak self] in self?.reopen() }
     private lazy var batchTimer = LoopTimer { [weak self] in self?.watch?.interest = .readable }
     private lazy var silenceTimer = LoopTimer { [weak self] in self?.deliver?(.silent) }
@@ -87,7 +87,7 @@ package final class StreamSource: MotionSource {
 
     private func wait(saying notice: String) {
         retryTimer.fire(after: Self.retryInterval)
-        if said.insert(notice).inserted { deliver?(.notice(notice)) }
+        if shownNotices.insert(notice).inserted { deliver?(.notice(notice)) }
     }
 
     private func reopen() {
@@ -113,7 +113,7 @@ package final class StreamSource: MotionSource {
         let samples = reader.read(bytes, at: Clocks.monotonic)
         for notice in reader.takeNotices() { warn(notice) }
         guard !samples.isEmpty else { return }
-        said = []
+        shownNotices = []
         silenceTimer.fire(after: Self.silence)
         deliver?(.samples(samples))
         if let rate = rateCheck.add(samples) {

@@ -1,11 +1,11 @@
 import PeerLinks
 import ShakeSystem
 
-/// All that a device says on the air: ten bytes of service data, which is what fits beside a 128-bit UUID.
+/// What a device advertises: ten bytes of service data, which is what fits beside a 128-bit UUID.
 package struct Advertisement: Equatable {
     package static let hintLimit = Pace.radio.hintBytes
 
-    /// A short one.
+    /// Only a short run id fits.
     package let sender: RunID
     /// Where it listens for L2CAP channels.
     package let psm: UInt8

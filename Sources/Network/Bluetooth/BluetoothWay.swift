@@ -10,7 +10,7 @@ package final class BluetoothWay: MeetingWay {
     private static let settlingTime = 5.2
     /// A scan that another program has begun reports nobody twice, and is begun anew only every 10.24 s.
     private static let sharedSettlingTime = 11.6
-    /// A hint tells of the moment at which it was made, so one that isn't renewed is soon taken off the air.
+    /// A hint holds the age that it had when it was made, so one that isn't renewed is soon withdrawn.
     private static let hintLifetime = 0.6
     private static let retryInterval = 5.0
 
@@ -23,14 +23,14 @@ package final class BluetoothWay: MeetingWay {
     private var run: (id: RunID, bus: BusClient, onEvent: @EventLoop (WayEvent) -> Void)?
     private var radio: Radio?
     private var problem: BluetoothProblem?
-    private var earshot = Earshot()
-    private var passingHint: [UInt8]?
-    private var standingHint: [UInt8] = []
+    private var scanResults = ScanResults()
+    private var transientHint: [UInt8]?
+    private var persistentHint: [UInt8] = []
     private var noticeCount = 0
-    private lazy var retryTimer = LoopTimer { [weak self] in self?.survey() }
+    private lazy var retryTimer = LoopTimer { [weak self] in self?.findAdapter() }
     private lazy var settleTimer = LoopTimer { [weak self] in self?.run?.onEvent(.settled(true)) }
     private lazy var expiryTimer = LoopTimer { [weak self] in self?.expire(at: Clocks.monotonic) }
-    private lazy var hintTimer = LoopTimer { [weak self] in self?.setPassingHint(nil) }
+    private lazy var hintTimer = LoopTimer { [weak self] in self?.setTransientHint(nil) }
 
     /// An observer advertises in a room of its own: it learns whether it could, and nobody finds it.
     package init(adapter: String?, in place: Way.Place, isObserver: Bool = false) throws(NetworkError) {
@@ -52,8 +52,8 @@ package final class BluetoothWay: MeetingWay {
     package func stop() async {
         guard let bus = run.take()?.bus else { return }
         for timer in [retryTimer, settleTimer, expiryTimer, hintTimer] { timer.cancel() }
-        earshot = Earshot()
-        passingHint = nil
+        scanResults = ScanResults()
+        transientHint = nil
         if let radio = radio.take() {
             let isClosed = Latch()
             radio.close(completion: isClosed.open)
@@ -65,41 +65,41 @@ package final class BluetoothWay: MeetingWay {
     /// An advertisement is for everyone, so a hint for one peer is not sent.
     package func announce(_ hint: [UInt8], to peer: RunID?) {
         guard peer == nil else { return }
-        setPassingHint(hint)
+        setTransientHint(hint)
         hintTimer.fire(after: Self.hintLifetime)
     }
 
     package func show(_ hint: [UInt8]) {
-        standingHint = hint
-        setPassingHint(passingHint)
+        persistentHint = hint
+        setTransientHint(transientHint)
     }
 
     package func routes(to peer: RunID) -> [Route] {
-        guard let radio, let id = run?.id, let entry = earshot.peers[peer] else { return [] }
+        guard let radio, let id = run?.id, let entry = scanResults.peers[peer] else { return [] }
         let route = Route(name: "Bluetooth") { [weak self] in
             // The route may be opened later, when the radio has gone.
             guard self?.radio === radio else { return RadioPipe.failing("Bluetooth has stopped") }
-            return radio.connections.dial(self?.earshot.peers[peer] ?? entry, defers: id > peer)
+            return radio.connections.dial(self?.scanResults.peers[peer] ?? entry, defers: id > peer)
         }
         return [route]
     }
 
     package func describe(in report: inout NetworkReport) {
         report.bluetooth = .init(
-            adapter: radio?.isOnAir == true ? radio?.adapter.name : nil, problem: problem?.diagnosis)
-        for peer in earshot.peers.keys { report.add(NetworkReport.Peer(id: peer, way: "bluetooth")) }
+            adapter: radio?.isRunning == true ? radio?.adapter.name : nil, problem: problem?.diagnosis)
+        for peer in scanResults.peers.keys { report.add(NetworkReport.Peer(id: peer, way: "bluetooth")) }
     }
 
-    private func setPassingHint(_ hint: [UInt8]?) {
-        passingHint = hint
-        radio?.show(hint ?? standingHint, isUrgent: hint != nil)
+    private func setTransientHint(_ hint: [UInt8]?) {
+        transientHint = hint
+        radio?.show(hint ?? persistentHint, isUrgent: hint != nil)
     }
 
     private func handle(_ event: BusClient.Event) {
         switch event {
         case .appeared:
             closeRadio()
-            survey()
+            findAdapter()
         case .absent(let absence):
             fail(absence == .noLibrary ? .noLibrary : Adapter.isAnyPluggedIn ? .noDaemon : .noAdapter)
             // A call would have the bus start a daemon that someone has stopped.
@@ -115,7 +115,7 @@ package final class BluetoothWay: MeetingWay {
         }
     }
 
-    private func survey() {
+    private func findAdapter() {
         let question = BusMessage(
             path: "/", interface: "org.freedesktop.DBus.ObjectManager", member: "GetManagedObjects")
         run?.bus.call(question, timeLimit: 5) { [weak self] answer in
@@ -135,17 +135,17 @@ package final class BluetoothWay: MeetingWay {
         radio = try Radio(on: adapter, bus: run.bus, id: run.id, uuid: uuid, ownUUID: ownUUID) { [weak self] in
             self?.handle($0)
         }
-        setPassingHint(passingHint)
+        setTransientHint(transientHint)
     }
 
     private func handle(_ event: Radio.Event) {
         switch event {
-        case .onAir:
+        case .started:
             if problem.take() != nil { notice("Bluetooth works now, on \(radio?.adapter.name ?? "").") }
             run?.onEvent(.settled(false))
             settleTimer.fire(after: radio?.adapter.isShared == true ? Self.sharedSettlingTime : Self.settlingTime)
         case .heard(let advertisement, let device):
-            report(earshot.hear(advertisement, from: device, at: Clocks.monotonic))
+            report(scanResults.add(advertisement, from: device, at: Clocks.monotonic))
             if expiryTimer.deadline == nil { expiryTimer.fire(after: 5) }
             if !advertisement.hint.isEmpty { run?.onEvent(.hint(advertisement.hint, from: advertisement.sender)) }
         case .accepted(let pipe):
@@ -169,11 +169,11 @@ package final class BluetoothWay: MeetingWay {
     }
 
     private func expire(at time: Double) {
-        report(earshot.expire(at: time, connected: radio?.connections.connectedDevices ?? []))
-        if !earshot.peers.isEmpty { expiryTimer.fire(after: 5) }
+        report(scanResults.expire(at: time, connected: radio?.connections.connectedDevices ?? []))
+        if !scanResults.peers.isEmpty { expiryTimer.fire(after: 5) }
     }
 
-    private func report(_ changes: [Earshot.Change]) {
+    private func report(_ changes: [ScanResults.Change]) {
         for change in changes {
             switch change {
             case .found(let peer): run?.onEvent(.found(peer))
@@ -182,7 +182,7 @@ package final class BluetoothWay: MeetingWay {
         }
     }
 
-    /// Each has a topic of its own, since the last word must never be held back.
+    /// Each has a topic of its own, so that the rate limit never hides the latest state.
     private func notice(_ text: String) {
         noticeCount += 1
         run?.onEvent(.notice(text, topic: "bluetooth \(noticeCount)"))

@@ -14,7 +14,7 @@ package final class BrokerPipe: BytePipe {
 
     private let id: UInt64
     private let isDialer: Bool
-    private let patience: Double
+    private let gapTimeout: Double
     private let send: @EventLoop (Chunk) -> Void
     /// Nil once the pipe has ended.
     private var onEnd: (@EventLoop () -> Void)?
@@ -24,20 +24,20 @@ package final class BrokerPipe: BytePipe {
     private var takenByPeer: UInt64 = 0
     private var isBlocked = false
     private var taken: UInt64 = 0
-    private var toldTaken: UInt64 = 0
+    private var lastAcknowledged: UInt64 = 0
     private var waiting: [UInt64: Chunk] = [:]
     private var openingTimer: LoopTimer?
     private var gapTimer: LoopTimer?
 
-    /// `patience` is how long a chunk may be missing after a later one has come.
+    /// `gapTimeout` is how long a chunk may be missing after a later one has come.
     package init(
-        id: UInt64, origin: String, isDialer: Bool, patience: Double = 2,
+        id: UInt64, origin: String, isDialer: Bool, gapTimeout: Double = 2,
         send: @escaping @EventLoop (Chunk) -> Void, onEnd: @escaping @EventLoop () -> Void
     ) {
         self.id = id
         self.origin = origin
         self.isDialer = isDialer
-        self.patience = patience
+        self.gapTimeout = gapTimeout
         self.send = send
         self.onEnd = onEnd
     }
@@ -81,7 +81,7 @@ package final class BrokerPipe: BytePipe {
         }
     }
 
-    /// Ends the pipe without a word to the peer.
+    /// Ends the pipe without telling the peer.
     func end(problem: String?) {
         let onEvent = onEvent
         release()
@@ -90,14 +90,14 @@ package final class BrokerPipe: BytePipe {
 
     private func nextChunk(_ kind: Chunk.Kind, bytes: [UInt8] = []) -> Chunk {
         defer { if kind != .receipt { sent += 1 } }
-        toldTaken = taken
+        lastAcknowledged = taken
         return Chunk(kind, pipe: id, number: sent, taken: taken, bytes: bytes)
     }
 
     /// After the broker restarts, the peer may be back a little later than we are.
     private func sendUntilAnswered(_ chunk: Chunk) {
         send(chunk)
-        openingTimer = LoopTimer(after: patience / 2) { [weak self] in self?.sendUntilAnswered(chunk) }
+        openingTimer = LoopTimer(after: gapTimeout / 2) { [weak self] in self?.sendUntilAnswered(chunk) }
     }
 
     private func deliverSoon() {
@@ -112,11 +112,11 @@ package final class BrokerPipe: BytePipe {
             chunk.bytes.withUnsafeBytes { onEvent(.received($0)) }
         }
         guard onEnd != nil else { return }
-        if taken - toldTaken >= Self.window / 2 { send(nextChunk(.receipt)) }
+        if taken - lastAcknowledged >= Self.window / 2 { send(nextChunk(.receipt)) }
         if waiting.isEmpty || waiting[taken] != nil {
             gapTimer = nil
         } else if gapTimer == nil {
-            gapTimer = LoopTimer(after: patience) { [weak self] in self?.giveUp() }
+            gapTimer = LoopTimer(after: gapTimeout) { [weak self] in self?.giveUp() }
         }
     }
 

@@ -7,7 +7,7 @@ package enum BrokerProblem: Error, Equatable, Sendable {
     case noGreeting
     case refusedLogin
     /// The broker's reason, when it is not the login.
-    case turnedAway(String)
+    case rejected(String)
     /// Its access rules keep us from our topics.
     case forbidden
     /// A connection that worked has ended.
@@ -22,7 +22,7 @@ package enum BrokerProblem: Error, Equatable, Sendable {
         case .noGreeting:
             "Something listens at \(broker), but it doesn't speak MQTT 5\(broker.usesTLS ? " over TLS" : "")."
         case .refusedLogin: "The broker \(broker) refused the login."
-        case .turnedAway(let reason): "The broker \(broker) turned this device away: \(reason)."
+        case .rejected(let reason): "The broker \(broker) turned this device away: \(reason)."
         case .forbidden: "The broker \(broker) took the login, but passes on none of this device's messages."
         case .lost(let reason): "Lost the broker \(broker): \(reason)."
         }

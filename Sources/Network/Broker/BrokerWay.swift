@@ -2,7 +2,7 @@ import Glibc
 import PeerLinks
 import ShakeSystem
 
-/// Meeting through an MQTT broker. Nobody says that they are there, so a device is known only once it is heard.
+/// Meeting through an MQTT broker. Devices don't announce their presence, so a device is known only once it is heard.
 @EventLoop
 package final class BrokerWay: MeetingWay {
     /// When a device gets the hints that are for everyone. Each costs the network one message for each listener.
@@ -15,7 +15,7 @@ package final class BrokerWay: MeetingWay {
     /// Longer than any shake stays open to partners.
     private static let listeningTime = 25.0
     /// A peer that has written to this device counts as present for this long.
-    private static let presence = 25.0
+    private static let presenceSeconds = 25.0
     private static let presentLimit = 256
     private static let pipesPerPeer = 8
     private static let endedPipeMemory = 256
@@ -41,7 +41,7 @@ package final class BrokerWay: MeetingWay {
     private var endedPipes: [PipeName] = []
     private var state: NetworkReport.Broker
     private var noticeCount = 0
-    private lazy var listeningTimer = LoopTimer { [weak self] in self?.connection?.hearsRoom = false }
+    private lazy var listeningTimer = LoopTimer { [weak self] in self?.connection?.subscribesToRoom = false }
 
     /// `advice` says what the user can do about a problem.
     package init(
@@ -59,7 +59,7 @@ package final class BrokerWay: MeetingWay {
         guard connection == nil else { return }
         self.onEvent = onEvent
         connection = BrokerConnection(settings, as: id) { [weak self] in self?.handle($0) }
-        connection?.hearsRoom = listening == .always
+        connection?.subscribesToRoom = listening == .always
     }
 
     package func stop() {
@@ -75,7 +75,7 @@ package final class BrokerWay: MeetingWay {
         if let peer, !senders.knows(peer, at: now) { return }
         if peer == nil, listening == .afterSpeaking {
             // The broker takes these in order, so of two devices that speak at once, one at least hears the other.
-            connection?.hearsRoom = true
+            connection?.subscribesToRoom = true
             listeningTimer.fire(after: Self.listeningTime)
         }
         lastStamp = max(lastStamp + 1, UInt64((now - epoch) * 1e6))
@@ -90,7 +90,7 @@ package final class BrokerWay: MeetingWay {
 
     package func describe(in report: inout NetworkReport) {
         report.broker = state
-        for id in senders.heard(since: secondsSinceBoot() - Self.presence) {
+        for id in senders.heard(since: secondsSinceBoot() - Self.presenceSeconds) {
             report.add(NetworkReport.Peer(id: id, way: "broker"))
         }
     }
@@ -115,7 +115,7 @@ package final class BrokerWay: MeetingWay {
 
     private func enter(_ state: NetworkReport.Broker) {
         self.state = state
-        // Each notice has a topic of its own, since the last word on the connection must never be held back.
+        // Each notice has a topic of its own, so that the rate limit never hides the latest state.
         noticeCount += 1
         onEvent?(.notice(state.detail + (state.fix.map { " " + $0 } ?? ""), topic: "broker \(noticeCount)"))
         onEvent?(.settled(true))
@@ -130,7 +130,7 @@ package final class BrokerWay: MeetingWay {
             }
             onEvent?(.found(peer))
         }
-        present[peer]?.fire(after: Self.presence)
+        present[peer]?.fire(after: Self.presenceSeconds)
     }
 
     private func receive(_ chunk: Chunk, from peer: RunID) {

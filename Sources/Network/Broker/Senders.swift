@@ -3,10 +3,10 @@ import PeerLinks
 /// The devices that were heard lately. It sorts out hints that are repeated, late or too many, and reads no clock.
 package struct Senders {
     /// A hint that took this much longer than its sender's quickest would pass for a new shake.
-    package static let lateness = 2.0
-    /// From one sender, within `lateness`.
+    package static let maximumDelay = 2.0
+    /// From one sender, within `maximumDelay`.
     package static let hintLimit = 64
-    package static let memory = 120.0
+    package static let retentionSeconds = 120.0
     package static let capacity = 4096
     /// Seconds a second by which two clocks may drift apart.
     private static let drift = 0.001
@@ -41,8 +41,8 @@ package struct Senders {
     package mutating func admit(hintFrom id: RunID, stamp: UInt64, at now: Double) -> Bool {
         var sender = entry(id, at: now) ?? Sender(lastHeard: now)
         let offset = now - Double(stamp) / 1e6
-        sender.recent.removeAll { now - $0.arrival > Self.lateness }
-        guard offset <= sender.offset + Self.lateness, sender.recent.count < Self.hintLimit,
+        sender.recent.removeAll { now - $0.arrival > Self.maximumDelay }
+        guard offset <= sender.offset + Self.maximumDelay, sender.recent.count < Self.hintLimit,
             !sender.recent.contains(where: { $0.stamp == stamp })
         else { return false }
         sender.recent.append((stamp, now))
@@ -51,7 +51,7 @@ package struct Senders {
     }
 
     private func entry(_ id: RunID, at now: Double) -> Sender? {
-        senders[id].flatMap { now - $0.lastHeard <= Self.memory ? $0 : nil }
+        senders[id].flatMap { now - $0.lastHeard <= Self.retentionSeconds ? $0 : nil }
     }
 
     private mutating func keep(_ sender: Sender, as id: RunID, at now: Double, offset: Double = .infinity) {
@@ -62,7 +62,7 @@ package struct Senders {
 
     /// Sweeping only when the table has doubled keeps the cost of a message constant.
     private mutating func sweep(at now: Double) {
-        let newest = senders.filter { now - $0.value.lastHeard <= Self.memory }
+        let newest = senders.filter { now - $0.value.lastHeard <= Self.retentionSeconds }
             .sorted { $0.value.lastHeard > $1.value.lastHeard }.prefix(Self.capacity / 2)
         senders = Dictionary(uniqueKeysWithValues: newest.map { ($0.key, $0.value) })
         sweepAt = max(64, 2 * senders.count)

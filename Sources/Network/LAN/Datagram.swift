@@ -22,7 +22,7 @@ package struct Datagram: Equatable, Sendable {
         static let checkMyPort = Flags(rawValue: 1)
         static let yourPortIsOpen = Flags(rawValue: 2)
         static let yourPortIsClosed = Flags(rawValue: 4)
-        /// Somebody is looking into a problem here, so an old verdict won't do.
+        /// The sender is running a diagnosis, so its port should be checked afresh.
         static let checkAgain = Flags(rawValue: 8)
         /// The sender is a port that several devices share. In a hint, the token names the one that speaks.
         static let shared = Flags(rawValue: 16)
@@ -80,7 +80,7 @@ extension Datagram {
     }
 }
 
-/// Both ends of a datagram's way. Answering from the address that was written to is what gets through a firewall.
+/// The remote and local address of a datagram. Only an answer from that same address passes a firewall.
 package struct DatagramPath: Hashable, Sendable {
     package let remote: SocketAddress
     /// Nil leaves the choice to the kernel.

@@ -13,7 +13,7 @@ final class Discovery {
         case state(AvahiState)
     }
 
-    private enum Sighting {
+    private enum Advertiser {
         case peer(RunID, info: [String: String])
         case elsewhere
         case otherVersion
@@ -33,8 +33,8 @@ final class Discovery {
     private lazy var settleTimer = LoopTimer { [weak self] in self?.onEvent(.settled(true)) }
     private var publication: (handle: Avahi.Handle, service: BonjourService)?
     private var browser: Avahi.Handle?
-    private var sightings: [String: Sighting] = [:]
-    private var hasComplained = false
+    private var advertisers: [String: Advertiser] = [:]
+    private var hasReportedProblem = false
 
     init(
         type: String, id: RunID, scope: UInt64, port: UInt16, filter: InterfaceFilter,
@@ -63,7 +63,7 @@ final class Discovery {
         } else if !browsing, let handle = browser {
             avahi.cancel(handle)
             browser = nil
-            for name in sightings.keys { remove(name) }
+            for name in advertisers.keys { remove(name) }
         }
     }
 
@@ -78,15 +78,15 @@ final class Discovery {
     }
 
     func info(of peer: RunID) -> [String: String]? {
-        for case .peer(peer, let info) in sightings.values { return info }
+        for case .peer(peer, let info) in advertisers.values { return info }
         return nil
     }
 
     func describe(in report: inout NetworkReport) {
         report.avahi = avahi.state
         for index in report.peers.indices { report.peers[index].isDiscovered = info(of: report.peers[index].id) != nil }
-        for case .elsewhere in sightings.values { report.peersElsewhere += 1 }
-        for case .otherVersion in sightings.values { report.peersOfOtherVersions += 1 }
+        for case .elsewhere in advertisers.values { report.peersElsewhere += 1 }
+        for case .otherVersion in advertisers.values { report.peersOfOtherVersions += 1 }
     }
 
     private func publish(_ service: BonjourService) {
@@ -112,12 +112,12 @@ final class Discovery {
         onEvent(.state(state))
         if let problem = Diagnosis(state) {
             let text = "\(problem.cause) \(problem.fix) Trying again meanwhile; fixed addresses work without it."
-            if !hasComplained { onEvent(.notice(text, topic: "no Avahi")) }
-            hasComplained = true
+            if !hasReportedProblem { onEvent(.notice(text, topic: "no Avahi")) }
+            hasReportedProblem = true
             settleTimer.fire(after: 0)
         } else if state == .running {
-            if hasComplained { onEvent(.notice("Avahi is running now.", topic: "Avahi")) }
-            hasComplained = false
+            if hasReportedProblem { onEvent(.notice("Avahi is running now.", topic: "Avahi")) }
+            hasReportedProblem = false
             onEvent(.settled(false))
             settleTimer.fire(after: Self.settlingTime)
         }
@@ -144,21 +144,23 @@ final class Discovery {
             }
         }
         let peer = fields["id"].flatMap { RunID($0) }
-        if case .peer(let old, _) = sightings[service.name], old != peer || fields["room"] != room {
+        if case .peer(let old, _) = advertisers[service.name], old != peer || fields["room"] != room {
             remove(service.name)
         }
         guard let peer, peer != id else { return }
         if fields["v"] != String(Datagram.version) {
-            sightings[service.name] = .otherVersion
+            advertisers[service.name] = .otherVersion
         } else if fields["room"] != room {
-            sightings[service.name] = .elsewhere
+            advertisers[service.name] = .elsewhere
         } else {
-            sightings[service.name] = .peer(peer, info: info)
+            advertisers[service.name] = .peer(peer, info: info)
             onEvent(.advertised(name: service.name, peer: peer, addresses: service.addresses))
         }
     }
 
     private func remove(_ name: String) {
-        if case .peer(let peer, _) = sightings.removeValue(forKey: name) { onEvent(.withdrawn(name: name, peer: peer)) }
+        if case .peer(let peer, _) = advertisers.removeValue(forKey: name) {
+            onEvent(.withdrawn(name: name, peer: peer))
+        }
     }
 }

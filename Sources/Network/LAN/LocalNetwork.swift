@@ -1,7 +1,7 @@
 import PeerLinks
 import ShakeSystem
 
-/// Meeting on the local network: Avahi or fixed addresses for leads, UDP for presence and hints, TCP for links.
+/// Meeting on the local network: Avahi or fixed addresses to find peers, UDP for presence and hints, TCP for links.
 @EventLoop
 package final class LocalNetwork: MeetingWay {
     package typealias Configuration = LANConfiguration

@@ -169,7 +169,7 @@ final class LocalSession {
             case .hint(let hint, let sender, let recipient):
                 onEvent(.hint(hint, from: sender, to: recipient))
             case .checkPort(let peer):
-                reachability.doubt(peer)
+                reachability.invalidate(peer)
             case .found(let peer):
                 onEvent(.found(peer))
                 reportInfo(of: peer)
@@ -207,7 +207,7 @@ final class LocalSession {
         let now = Clocks.monotonic
         timer.fire(after: 1)
         for peer in fixedPeers { lookUp(peer, at: now) }
-        for case (.introduction(let peer), let lead) in presence.silentLeads where now - lead.since > 120 {
+        for case (.introduction(let peer), let target) in presence.silentTargets where now - target.since > 120 {
             presence.forget(.introduction(peer), at: now)
         }
         perform(presence.tick(at: now))
@@ -221,7 +221,7 @@ final class LocalSession {
 
     /// A name is looked up off the loop, and again now and then for as long as nobody answers there.
     private func lookUp(_ peer: HostAndPort, at now: Double) {
-        guard lookupTimes[peer] ?? 0 <= now, presence.leads[.fixed(peer)].map(presence.isAnswering) != true else {
+        guard lookupTimes[peer] ?? 0 <= now, presence.targets[.fixed(peer)].map(presence.isAnswering) != true else {
             return
         }
         lookupTimes[peer] = .infinity

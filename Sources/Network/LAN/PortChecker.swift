@@ -2,7 +2,7 @@ import Glibc
 import PeerLinks
 import ShakeSystem
 
-/// Finds out, before anybody shakes, whether a peer's TCP port can be reached: it connects, and hangs up unspoken.
+/// Finds out, before anybody shakes, whether a peer's TCP port can be reached: it connects and hangs up.
 @EventLoop
 final class PortChecker<Subject: Hashable & Sendable> {
     private struct Record {
@@ -38,7 +38,7 @@ final class PortChecker<Subject: Hashable & Sendable> {
             running += pipes.count
             records[subject, default: Record()].pipes = pipes
             records[subject]?.due = .infinity
-            records[subject]?.timer = LoopTimer(after: timeLimit) { [weak self] in self?.judge(subject) }
+            records[subject]?.timer = LoopTimer(after: timeLimit) { [weak self] in self?.diagnose(subject) }
             for pipe in pipes { pipe.start { [weak self] in self?.handle($0, of: subject) } }
         }
     }
@@ -47,7 +47,7 @@ final class PortChecker<Subject: Hashable & Sendable> {
     var hasFailures: Bool { records.values.contains { $0.outcome.hasFailed } }
 
     /// Makes an outcome due for another check, unless it is only seconds old.
-    func doubt(_ subject: Subject, at now: Double) {
+    func invalidate(_ subject: Subject, at now: Double) {
         guard let record = records[subject], record.pipes.isEmpty, now - record.time > 2 else { return }
         records[subject]?.due = 0
     }
@@ -58,10 +58,10 @@ final class PortChecker<Subject: Hashable & Sendable> {
 
     private func handle(_ event: PipeEvent, of subject: Subject) {
         guard case .ended(_?) = event else { return finish(subject, .open) }
-        if records[subject]?.pipes.allSatisfy({ $0.failure != nil }) == true { judge(subject) }
+        if records[subject]?.pipes.allSatisfy({ $0.failure != nil }) == true { diagnose(subject) }
     }
 
-    private func judge(_ subject: Subject) {
+    private func diagnose(_ subject: Subject) {
         let pipes = records[subject]?.pipes ?? []
         // IPv6 finds neighbours by multicast, so under isolation a link-local address seems to be there, and hangs.
         let routable = pipes.filter { !$0.remote.isLinkLocal }

@@ -1,9 +1,10 @@
 import PeerLinks
 
-/// Who is on the local network, and where. It has no socket and reads no clock: things heard go in, effects come out.
+/// Who is on the local network, and where. It has no socket and reads no clock: datagrams go in, effects come out.
 ///
-/// A peer is present only while it echoes our tokens. An advertisement or a fixed address is just a lead to greet, since
-/// mDNS remembers an unplugged device for minutes; and a datagram with a forged source leaves no trace at all.
+/// A peer is present only while it echoes our tokens. An advertisement or a fixed address is only a target for
+/// greetings, since mDNS remembers an unplugged device for minutes; and a datagram with a forged source leaves no trace
+/// at all.
 package struct Presence {
     package enum Effect: Equatable {
         case send(Datagram, DatagramPath)
@@ -14,7 +15,7 @@ package struct Presence {
     }
 
     struct Peer {
-        /// The ways along which it has answered, best first.
+        /// The paths along which it has answered, best first.
         var paths: [(path: DatagramPath, heard: Double)]
         let foundAt: Double
         /// A shared port is no device itself, so only those that it lists are found.
@@ -30,7 +31,7 @@ package struct Presence {
         var pathsInUse: [DatagramPath] { paths.prefix(4).map(\.path) }
     }
 
-    /// Where a lead came from.
+    /// How we learnt of a target.
     package enum Source: Hashable {
         case advertisement(name: String)
         case fixed(HostAndPort)
@@ -38,7 +39,7 @@ package struct Presence {
     }
 
     /// Addresses at which a peer is said to be.
-    struct Lead {
+    struct Target {
         /// Nil if only the address is known.
         let peer: RunID?
         var addresses: [SocketAddress]
@@ -57,14 +58,14 @@ package struct Presence {
 
     package let id: RunID
     let scope: UInt64
-    /// An observer never thanks, so nobody counts it as present.
+    /// An observer never sends `thanks`, so nobody counts it as present.
     let isObserver: Bool
     /// The devices that our port lists, if it is shared.
     private var ownDevices: [RunID]?
     private let secret = UInt64.random(in: .min ... .max)
     private(set) var peers: [RunID: Peer] = [:]
-    private(set) var leads: [Source: Lead] = [:]
-    private var occupants: [SocketAddress: RunID] = [:]
+    private(set) var targets: [Source: Target] = [:]
+    private var peerByAddress: [SocketAddress: RunID] = [:]
     private var remoteDevices = RemoteDevices()
 
     package init(id: RunID, scope: UInt64, isObserver: Bool = false, isShared: Bool = false) {
@@ -79,13 +80,13 @@ package struct Presence {
         let sender = datagram.sender
         guard sender != id else {
             // Every machine with Docker has the same docker0 address, and one list of peers may serve all devices.
-            for source in leads.keys { leads[source]?.addresses.removeAll { $0 == path.remote } }
+            for source in targets.keys { targets[source]?.addresses.removeAll { $0 == path.remote } }
             return []
         }
         switch datagram.kind {
         case .hello:
             guard !isObserver else { return [] }
-            let asksForCheck = datagram.flags.contains(.checkAgain) && occupants[path.remote] == sender
+            let asksForCheck = datagram.flags.contains(.checkAgain) && peerByAddress[path.remote] == sender
             return [send(.welcome, to: sender, along: path, echo: datagram.token)]
                 + (asksForCheck ? [.checkPort(of: sender)] : [])
         case .welcome, .thanks:
@@ -96,7 +97,7 @@ package struct Presence {
             return answer + confirm(sender, isShared: datagram.flags.contains(.shared), along: path, at: now)
                 + sendDeviceList(along: [path])
         case .goodbye:
-            return occupants[path.remote] == sender ? remove(sender) : []
+            return peerByAddress[path.remote] == sender ? remove(sender) : []
         case .hint:
             // Hints are repeated, so a stranger's next one counts, once it has answered.
             guard let peer = peers[sender] else { return [send(.hello, to: nil, along: path)] }
@@ -104,29 +105,29 @@ package struct Presence {
             if peer.isShared { remoteDevices.hear(speaker, at: sender) }
             return [.hint(datagram.payload, from: speaker, to: datagram.recipient)]
         case .devices:
-            guard occupants[path.remote] == sender, peers[sender]?.isShared == true else { return [] }
+            guard peerByAddress[path.remote] == sender, peers[sender]?.isShared == true else { return [] }
             return remoteDevices.list(datagram.listedDevices.filter { $0 != id && !isDevice($0) }, at: sender)
         }
     }
 
-    /// Adds or replaces a lead, and greets those of its addresses that are new.
+    /// Adds or replaces a target, and greets those of its addresses that are new.
     package mutating func follow(_ source: Source, to peer: RunID?, at addresses: [SocketAddress], now: Double)
         -> [Effect]
     {
-        guard peer != id, leads[source] != nil || leads.count < Self.peerLimit else { return [] }
-        let old = leads[source].flatMap { $0.peer == peer ? $0 : nil }
-        var lead = old ?? Lead(peer: peer, addresses: [], since: now, greetAt: now + 0.5)
-        lead.addresses = Array(addresses.filter(\.isUnicast).prefix(2 * Self.addressLimit))
-        lead.hasAnswered = lead.hasAnswered || isAnswering(lead)
-        leads[source] = lead
-        let fresh = lead.addresses.filter { old?.addresses.contains($0) != true }
-        if !fresh.isEmpty { leads[source]?.since = now }
+        guard peer != id, targets[source] != nil || targets.count < Self.peerLimit else { return [] }
+        let old = targets[source].flatMap { $0.peer == peer ? $0 : nil }
+        var target = old ?? Target(peer: peer, addresses: [], since: now, greetAt: now + 0.5)
+        target.addresses = Array(addresses.filter(\.isUnicast).prefix(2 * Self.addressLimit))
+        target.hasAnswered = target.hasAnswered || isAnswering(target)
+        targets[source] = target
+        let fresh = target.addresses.filter { old?.addresses.contains($0) != true }
+        if !fresh.isEmpty { targets[source]?.since = now }
         return fresh.map { send(.hello, to: peer, along: DatagramPath(remote: $0)) }
     }
 
     /// A withdrawn peer has probably been killed, but perhaps only an Avahi has restarted, so it is asked.
     package mutating func forget(_ source: Source, at now: Double) {
-        guard let id = leads.removeValue(forKey: source)?.peer, var peer = peers[id] else { return }
+        guard let id = targets.removeValue(forKey: source)?.peer, var peer = peers[id] else { return }
         peer.greetAt = now
         peer.expiry = min(peer.expiry, now + 5)
         peers[id] = peer
@@ -145,10 +146,10 @@ package struct Presence {
                 effects += paths(to: id).map { send(.hello, to: id, along: $0) }
             }
         }
-        for (source, lead) in leads where now >= lead.greetAt && !isAnswering(lead) {
-            let isEager = lead.peer == nil || now - lead.since < 30
-            leads[source]?.greetAt = now + (isEager ? 0.5 : 3.5)
-            effects += lead.addresses.map { send(.hello, to: nil, along: DatagramPath(remote: $0)) }
+        for (source, target) in targets where now >= target.greetAt && !isAnswering(target) {
+            let isRecent = target.peer == nil || now - target.since < 30
+            targets[source]?.greetAt = now + (isRecent ? 0.5 : 3.5)
+            effects += target.addresses.map { send(.hello, to: nil, along: DatagramPath(remote: $0)) }
         }
         return effects
     }
@@ -196,22 +197,22 @@ package struct Presence {
     /// Where the peer has answered, and then where it is only said to be.
     package func paths(to peer: RunID) -> [DatagramPath] {
         var paths = peers[peer]?.paths.map(\.path) ?? []
-        for address in leads.values.filter({ $0.peer == peer }).flatMap(\.addresses)
+        for address in targets.values.filter({ $0.peer == peer }).flatMap(\.addresses)
         where !paths.contains(where: { $0.remote == address }) {
             paths.append(DatagramPath(remote: address))
         }
         return Array(paths.prefix(2 * Self.addressLimit))
     }
 
-    /// Leads at which nobody answers, apart from those of peers that were here and have left.
-    var silentLeads: [Source: Lead] {
-        leads.filter { _, lead in
-            !lead.addresses.isEmpty && !isAnswering(lead) && (lead.peer == nil || !lead.hasAnswered)
+    /// Targets at which nobody answers, apart from those of peers that were here and have left.
+    var silentTargets: [Source: Target] {
+        targets.filter { _, target in
+            !target.addresses.isEmpty && !isAnswering(target) && (target.peer == nil || !target.hasAnswered)
         }
     }
 
-    func isAnswering(_ lead: Lead) -> Bool {
-        lead.peer.map { peers[$0] != nil } ?? lead.addresses.contains { occupants[$0] != nil }
+    func isAnswering(_ target: Target) -> Bool {
+        target.peer.map { peers[$0] != nil } ?? target.addresses.contains { peerByAddress[$0] != nil }
     }
 
     private var sharing: Datagram.Flags { ownDevices == nil ? [] : .shared }
@@ -232,22 +233,24 @@ package struct Presence {
     private mutating func confirm(_ sender: RunID, isShared: Bool, along path: DatagramPath, at now: Double) -> [Effect]
     {
         // Another id at the same address and port is a restart.
-        var effects = occupants[path.remote].flatMap { $0 == sender ? nil : remove($0) } ?? []
+        var effects = peerByAddress[path.remote].flatMap { $0 == sender ? nil : remove($0) } ?? []
         if peers[sender] == nil {
             effects += makeRoom(for: path.remote)
             if !isShared, !remoteDevices.unlist(sender) { effects.append(.found(sender)) }
-            for (source, lead) in leads where lead.peer == sender { leads[source]?.hasAnswered = true }
+            for (source, target) in targets where target.peer == sender {
+                targets[source]?.hasAnswered = true
+            }
         }
         var peer = peers[sender] ?? Peer(paths: [], foundAt: now, isShared: isShared, greetAt: now, expiry: now)
         // Paths that answer together keep their order; one that has missed a heartbeat falls behind.
         if let index = peer.paths.firstIndex(where: { $0.path.remote == path.remote }) {
             peer.paths[index] = (path, now)
         } else {
-            if peer.paths.count == Self.addressLimit { occupants[peer.paths.removeLast().path.remote] = nil }
+            if peer.paths.count == Self.addressLimit { peerByAddress[peer.paths.removeLast().path.remote] = nil }
             peer.paths.append((path, now))
         }
         let isDead = { (entry: (path: DatagramPath, heard: Double)) in now - entry.heard > 2 * Self.silenceLimit }
-        for entry in peer.paths where isDead(entry) { occupants[entry.path.remote] = nil }
+        for entry in peer.paths where isDead(entry) { peerByAddress[entry.path.remote] = nil }
         peer.paths.removeAll(where: isDead)
         let recent = now - Self.heartbeat
         peer.paths = peer.paths.filter { $0.heard > recent } + peer.paths.filter { $0.heard <= recent }
@@ -255,7 +258,7 @@ package struct Presence {
         peer.greetAt = now + Self.heartbeat + (id < sender ? 0 : 1.5)
         peer.expiry = now + Self.silenceLimit
         peers[sender] = peer
-        occupants[path.remote] = sender
+        peerByAddress[path.remote] = sender
         return effects
     }
 
@@ -271,8 +274,8 @@ package struct Presence {
 
     private mutating func remove(_ id: RunID) -> [Effect] {
         guard let peer = peers.removeValue(forKey: id) else { return [] }
-        for entry in peer.paths { occupants[entry.path.remote] = nil }
-        leads[.introduction(id)] = nil
+        for entry in peer.paths { peerByAddress[entry.path.remote] = nil }
+        targets[.introduction(id)] = nil
         return peer.isShared ? remoteDevices.remove(port: id) : [.lost(id)]
     }
 

@@ -8,7 +8,7 @@ final class Reachability {
     var isUnresolved: [HostAndPort: Bool] = [:]
 
     private let peerPorts: PortChecker<RunID>
-    private let leadPorts = PortChecker<Presence.Source> { _, _ in }
+    private let targetPorts = PortChecker<Presence.Source> { _, _ in }
     private var refreshedAt = -Double.infinity
     private var reported: Set<String> = []
 
@@ -19,9 +19,9 @@ final class Reachability {
     /// Starts the checks that are due.
     func check(_ presence: Presence) {
         let now = Clocks.monotonic
-        // A lead gets a moment to answer first.
-        let silent = presence.silentLeads.filter { now - $0.value.since > 0.5 }
-        leadPorts.check(Set(silent.keys), at: now) { silent[$0]?.addresses ?? [] }
+        // A target gets a moment to answer first.
+        let silent = presence.silentTargets.filter { now - $0.value.since > 0.5 }
+        targetPorts.check(Set(silent.keys), at: now) { silent[$0]?.addresses ?? [] }
         let asking = presence.peers.compactMap { $0.value.theirFlags.contains(.checkMyPort) ? $0.key : nil }
         peerPorts.check(Set(asking), at: now) { presence.peers[$0]?.paths.prefix(1).map(\.path.remote) ?? [] }
     }
@@ -31,14 +31,14 @@ final class Reachability {
         let now = Clocks.monotonic
         guard now - refreshedAt > 10 else { return false }
         refreshedAt = now
-        for peer in presence.peers.keys { doubt(peer) }
-        for source in presence.leads.keys { leadPorts.doubt(source, at: now) }
+        for peer in presence.peers.keys { invalidate(peer) }
+        for source in presence.targets.keys { targetPorts.invalidate(source, at: now) }
         check(presence)
         return true
     }
 
-    func doubt(_ peer: RunID) {
-        peerPorts.doubt(peer, at: Clocks.monotonic)
+    func invalidate(_ peer: RunID) {
+        peerPorts.invalidate(peer, at: Clocks.monotonic)
     }
 
     func forget(_ peer: RunID) {
@@ -47,12 +47,12 @@ final class Reachability {
 
     func stop() {
         peerPorts.check([], at: 0) { _ in [] }
-        leadPorts.check([], at: 0) { _ in [] }
+        targetPorts.check([], at: 0) { _ in [] }
     }
 
     func describe(_ presence: Presence, in report: inout NetworkReport) {
-        // Where we can't connect, the verdict hangs on the peer's own check, which takes as long as ours.
-        let isWaiting = peerPorts.isBusy || leadPorts.isBusy || peerPorts.hasFailures
+        // Where we can't connect, the verdict depends on the peer's own check, which takes as long as ours.
+        let isWaiting = peerPorts.isBusy || targetPorts.isBusy || peerPorts.hasFailures
         report.isChecking = isWaiting && Clocks.monotonic - refreshedAt < 6
         for (id, state) in presence.peers {
             var peer = NetworkReport.Peer(id: id, way: "lan")
@@ -83,17 +83,17 @@ final class Reachability {
 
     private func describeSilence(_ presence: Presence, in report: inout NetworkReport) {
         var listed: Set<RunID> = []
-        for (source, lead) in presence.silentLeads {
-            let outcome = leadPorts.outcome(for: source)
+        for (source, target) in presence.silentTargets {
+            let outcome = targetPorts.outcome(for: source)
             if case .fixed(let address) = source {
                 report.silentAddresses.append(.init(address: address.description, isResolved: true, outbound: outcome))
-            } else if let id = lead.peer, listed.insert(id).inserted {
+            } else if let id = target.peer, listed.insert(id).inserted {
                 var peer = NetworkReport.Peer(id: id, way: "lan")
-                peer.addresses = lead.addresses.map(\.description)
+                peer.addresses = target.addresses.map(\.description)
                 peer.answers = false
                 peer.outbound = outcome
                 // A default route swallows what is meant for a foreign subnet, just as a firewall would.
-                let routable = lead.addresses.filter { !$0.isLinkLocal }
+                let routable = target.addresses.filter { !$0.isLinkLocal }
                 if outcome.hasFailed, !routable.isEmpty, !routable.contains(where: NetworkInterface.isNeighbour) {
                     peer.outbound = .noRoute
                 }

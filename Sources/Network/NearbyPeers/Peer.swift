@@ -36,7 +36,7 @@ public struct PeerIdentity: Sendable {
     /// - Parameters:
     ///   - displayName: 1 to 63 bytes of UTF-8, with no control characters.
     ///   - keyFile: Where to keep the key, so that you are the same peer in every run. The file is made on first use,
-    ///     for your eyes only, in a folder that must exist. Without it, each identity is a new peer.
+    ///     readable only by you, in a folder that must exist. Without it, each identity is a new peer.
     public init(displayName: String, keyFile: URL? = nil) throws(NearbyError) {
         let badName = NearbyError.invalidArgument(
             "Cannot use the display name \(String(displayName.prefix(80)).debugDescription): it must be 1 to 63 bytes "

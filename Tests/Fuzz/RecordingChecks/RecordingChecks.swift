@@ -13,7 +13,7 @@ package func checkRecording(_ bytes: [UInt8]) {
         }
     do {
         let reader = try RecordingReader(bytes: bytes, name: "fuzz", options: options)
-        var survey = MotionSurvey(sensitivity: .high, outlining: true)
+        var survey = MotionSurvey(sensitivity: .high, forPlot: true)
         while let sample = try reader.next() {
             precondition(survey.samples == 0 ? sample.time == 0 : sample.time >= survey.seconds)
             precondition((sample.time + sample.acceleration.sum() + (sample.rotationRate?.sum() ?? 0)).isFinite)

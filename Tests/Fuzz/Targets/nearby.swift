@@ -2,7 +2,8 @@ import FoundationEssentials
 import NearbyPeers
 import PeerLinks
 
-/// What a peer can put in connection data, datagrams, advertisements and JSON packets is read or refused, within bounds.
+/// What a peer can put in connection data, datagrams, advertisements and JSON packets is read or refused, within
+/// bounds.
 @_cdecl("LLVMFuzzerTestOneInput")
 public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
     let bytes = Array(UnsafeBufferPointer(start: data, count: count))
@@ -28,8 +29,8 @@ public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
 
     let packet = Packet(bytes: bytes)
     _ = (packet.json(Hello.self), packet.json(Offer.self), Refusal(packet))
-    for whereabouts in packet.json([Whereabouts].self) ?? [] {
-        precondition(Whereabouts.portable(whereabouts.addresses).count <= 8)
+    for member in packet.json([MemberInfo].self) ?? [] {
+        precondition(MemberInfo.portable(member.addresses).count <= 8)
     }
     return 0
 }

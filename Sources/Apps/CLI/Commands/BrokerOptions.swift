@@ -61,7 +61,7 @@ enum BrokerOptions {
             "Check the scheme and the port: usually mqtt:// goes with 1883, and mqtts:// with 8883."
         case .refusedLogin:
             settings.login == nil ? "None was given. \(howToLogIn)" : "Check the user name and the password."
-        case .turnedAway:
+        case .rejected:
             "Ask the organiser to look at the broker's log."
         case .forbidden:
             "Ask the organiser to allow the topics under shakematch/, as Samples/Broker/access.acl does."

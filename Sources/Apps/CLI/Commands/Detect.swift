@@ -28,7 +28,7 @@ enum Detect {
         for file in invocation.operands {
             do {
                 let reader = try RecordingReader(path: file, options: options)
-                let survey = try survey(reader, invocation.choice(.sensitivity) ?? .normal, outlining: picture != nil)
+                let survey = try survey(reader, invocation.choice(.sensitivity) ?? .normal, forPlot: picture != nil)
                 Console.warn(about: reader.name, reader.warnings + survey.warnings)
                 try report(survey, of: file, asJSON: invocation.wantsJSON)
                 if let panel = MotionPlot.Panel(survey, title: reader.name) { panels.append(panel) }
@@ -53,9 +53,9 @@ enum Detect {
     }
 
     private static func survey(
-        _ reader: RecordingReader, _ sensitivity: Sensitivity, outlining: Bool
+        _ reader: RecordingReader, _ sensitivity: Sensitivity, forPlot: Bool
     ) throws(RecordingError) -> MotionSurvey {
-        var survey = MotionSurvey(sensitivity: sensitivity, outlining: outlining)
+        var survey = MotionSurvey(sensitivity: sensitivity, forPlot: forPlot)
         var progress = ProgressBar(label: reader.name)
         defer { progress.clear() }
         while let batch = try reader.nextBatch() {

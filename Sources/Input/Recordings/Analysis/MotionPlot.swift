@@ -8,14 +8,14 @@ package enum MotionPlot {
     package struct Panel {
         fileprivate let title: String
         fileprivate let survey: MotionSurvey
-        fileprivate let curves: [[MotionOutline.Point]]
+        fileprivate let curves: [[MotionEnvelope.Point]]
 
-        /// Nil unless the survey kept an outline.
+        /// Nil unless the survey kept an envelope.
         package init?(_ survey: MotionSurvey, title: String) {
-            guard let outline = survey.outline else { return nil }
+            guard let envelope = survey.envelope else { return nil }
             self.title = title.count > 50 ? "..." + title.suffix(47) : title
             self.survey = survey
-            curves = (0..<3).map(outline.points)
+            curves = (0..<3).map(envelope.points)
         }
     }
 

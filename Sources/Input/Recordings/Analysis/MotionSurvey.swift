@@ -17,19 +17,19 @@ package struct MotionSurvey {
     /// The largest magnitude, in g.
     package private(set) var peak = 0.0
     package private(set) var shakes: [Shake] = []
-    private(set) var outline: MotionOutline?
-    /// The detector's margin over its threshold, as the x of an outline.
-    private(set) var margins: MotionOutline?
+    private(set) var envelope: MotionEnvelope?
+    /// The detector's margin over its threshold, as the x of an envelope.
+    private(set) var margins: MotionEnvelope?
     private var detector: ShakeDetector
     private var misses = NearMissFinder()
     private var peakTime = 0.0
     private var pauses = (count: 0, seconds: 0.0)
 
-    /// With `outlining`, it also keeps what a plot needs.
-    package init(sensitivity: Sensitivity, outlining: Bool) {
+    /// With `forPlot`, it also keeps what a plot needs.
+    package init(sensitivity: Sensitivity, forPlot: Bool) {
         detector = ShakeDetector(sensitivity: sensitivity)
-        outline = outlining ? MotionOutline() : nil
-        margins = outline
+        envelope = forPlot ? MotionEnvelope() : nil
+        margins = envelope
     }
 
     package mutating func add(_ batch: ArraySlice<MotionSample>) {
@@ -48,11 +48,11 @@ package struct MotionSurvey {
             peak = sample.acceleration.length
             peakTime = sample.time
         }
-        outline?.add(sample)
+        envelope?.add(sample)
         if case .ended(let shake) = detector.add(sample) { shakes.append(shake) }
-        guard let look = detector.look else { return }
-        if shakes.isEmpty { misses.add(look) }
-        margins?.add(MotionSample(time: look.time, acceleration: SIMD3(look.margin, 0, 0)))
+        guard let evaluation = detector.evaluation else { return }
+        if shakes.isEmpty { misses.add(evaluation) }
+        margins?.add(MotionSample(time: evaluation.time, acceleration: SIMD3(evaluation.margin, 0, 0)))
     }
 
     package mutating func finish() {

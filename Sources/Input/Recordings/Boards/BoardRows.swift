@@ -57,7 +57,7 @@ struct BoardRows: RowSource {
 
     func readNumbers(into row: NumberRow) -> Bool { false }
 
-    mutating func excusesRow() -> Bool {
+    mutating func canSkipBadRow() -> Bool {
         noteSkippedLine()
         return true
     }

@@ -72,5 +72,5 @@ struct EdgeImpulseRows: RowSource {
         throw .badEdgeImpulse("row \(line + 1) of its values is not one possible reading for each sensor")
     }
 
-    func excusesRow() -> Bool { false }
+    func canSkipBadRow() -> Bool { false }
 }

@@ -6,7 +6,7 @@ import ShakeMotion
 package struct LiveReader {
     private static let longestLine = 4096
     /// Seconds without a usable sample after which it says why.
-    private static let patience = 3.0
+    private static let explanationDelay = 3.0
     /// Seconds between arrivals that make a shake too late to match.
     private static let longestBurst = 1.5
 
@@ -40,7 +40,7 @@ package struct LiveReader {
             request.warnings.add("Its lines come seconds late. Have the sender flush each one, as `python3 -u` does.")
         }
         unusableSince = samples.isEmpty ? unusableSince ?? now : nil
-        if let unusableSince, now - unusableSince > Self.patience { request.warnings.add(explanation) }
+        if let unusableSince, now - unusableSince > Self.explanationDelay { request.warnings.add(explanation) }
         return samples
     }
 

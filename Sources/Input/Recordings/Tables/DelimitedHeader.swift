@@ -19,7 +19,7 @@ struct DelimitedHeader {
             bytesSeen += line.count
             try checkVersion(line)
             if !line.isComment,
-                let found = header?.claiming(line, request: request) ?? numbered(for: line, request: request)
+                let found = header?.matching(line, request: request) ?? numbered(for: line, request: request)
             {
                 stream.unreadLine()
                 return found
@@ -90,7 +90,7 @@ struct DelimitedHeader {
     }
 
     /// This header, if the line is one of its rows. One good cell is enough, so that a bad one is reported.
-    private func claiming(_ line: Bytes, request: TableRequest) -> DelimitedHeader? {
+    private func matching(_ line: Bytes, request: TableRequest) -> DelimitedHeader? {
         let cells = CellSplitter.cells(in: line, delimiter: delimiter)
         let used = plan.columns.compactMap { $0 }.filter { $0 < cells.count }
         guard used.count > 1, used.contains(where: { cells[$0].number != nil }) else { return nil }

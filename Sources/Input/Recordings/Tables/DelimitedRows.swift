@@ -123,7 +123,7 @@ struct DelimitedRows: RowSource {
             && !cells.contains { $0.number != nil && $0.contains(text: ".") }
     }
 
-    mutating func excusesRow() throws(RecordingProblem) -> Bool {
+    mutating func canSkipBadRow() throws(RecordingProblem) -> Bool {
         // Files that were joined end to end repeat their header.
         let cells = CellSplitter.cells(in: current, delimiter: delimiter)
         if let x = plan.columns[ColumnPlan.Slot.vector], x < cells.count, cells[x].text == plan.names[x] { return true }

@@ -26,14 +26,14 @@ struct GravityEvidence {
 
     /// An analogue sensor reads about half its range at 0 g. Its axes are all large and never negative, so that
     /// their length may be anything, and is often near 1,000.
-    func liesAroundAnOffset(axes: Int) -> Bool {
+    func hasOffset(axes: Int) -> Bool {
         let mean = readings.reduce(.zero, +) / Double(readings.count)
         return mean.length > Self.fewestCounts && (0..<axes).allSatisfy { mean[$0] > 0.33 * mean.length }
             && readings.allSatisfy { $0.min() >= 0 } && areWhole
     }
 
     /// A sketch that forgets the sign of a 16-bit count prints -1 as 65535.
-    var lackTheirSigns: Bool {
+    var areUnsigned: Bool {
         areWhole && readings.allSatisfy { $0.min() >= 0 && $0.max() <= 65535 }
             && readings.contains { $0.max() > 60000 } && readings.contains { $0.min() < 5000 }
     }

@@ -67,7 +67,7 @@ struct JSONRows: RowSource {
 
     func readNumbers(into row: NumberRow) -> Bool { false }
 
-    func excusesRow() -> Bool { false }
+    func canSkipBadRow() -> Bool { false }
 
     private static func advance(_ records: JSONRecords, to wanted: [UInt8]?) throws(RecordingProblem) -> Bool {
         while try records.advance() {

@@ -70,7 +70,7 @@ extension Bytes {
         1e20, 1e21, 1e22,
     ]
 
-    /// A number as a locale or a spreadsheet dresses it: a Unicode minus, odd spaces, thousands marks.
+    /// A number as a locale or a spreadsheet formats it: a Unicode minus, odd spaces, thousands marks.
     @inline(never)
     private var decoratedNumber: Double? {
         guard count <= 64 else { return nil }

@@ -22,7 +22,7 @@ protocol RowSource {
     /// A short cut for the usual row. For any other it returns false, and leaves that row to `read(into:)`.
     mutating func readNumbers(into row: NumberRow) -> Bool
     /// Whether a row that couldn't be read can be passed over: a repeated header, say, or a file's cut-off end.
-    mutating func excusesRow() throws(RecordingProblem) -> Bool
+    mutating func canSkipBadRow() throws(RecordingProblem) -> Bool
 }
 
 /// Goes through a file's rows, and gives their samples, still in the table's own units.
@@ -54,7 +54,7 @@ struct TableDecoder<Rows: RowSource> {
                 if let sample = try reader.sample(from: row) { batch.append(sample) } else { noteGap() }
             } catch {
                 let problem = problem(with: row[error.slot], in: error.slot)
-                guard try rows.excusesRow() else { throw problem }
+                guard try rows.canSkipBadRow() else { throw problem }
             }
         }
     }

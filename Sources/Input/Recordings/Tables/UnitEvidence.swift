@@ -39,8 +39,8 @@ struct UnitEvidence {
 
     func accelerationScale(timeScale: Double, plan: ColumnPlan) throws(RecordingProblem) -> Scale {
         let gravity = GravityEvidence(samples, timeScale: timeScale)
-        if gravity.liesAroundAnOffset(axes: plan.hasZ ? 3 : 2) { throw .needsCounts }
-        if gravity.lackTheirSigns { throw .unsignedCounts }
+        if gravity.hasOffset(axes: plan.hasZ ? 3 : 2) { throw .needsCounts }
+        if gravity.areUnsigned { throw .unsignedCounts }
         if let unit = gravity.unit {
             warnings.add("It names no unit; gravity shows it to be \(unit.rawValue). If that is wrong, give --unit.")
             return .unit(.acceleration(unit))

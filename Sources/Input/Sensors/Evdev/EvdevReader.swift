@@ -16,7 +16,7 @@ final class EvdevReader: SensorReader {
     private var node: EvdevNode?
     private var decoder: EvdevDecoder
     private let report: @EventLoop (ReaderEvent) -> Void
-    private var settings = BorrowedSettings()
+    private var settings = SavedSettings()
     private var watch: DescriptorWatch?
     private lazy var batchTimer = LoopTimer { [weak self] in self?.drain() }
     private var lastDrain = 0.0
@@ -31,7 +31,7 @@ final class EvdevReader: SensorReader {
         self.report = report
         decoder = EvdevDecoder(sensor)
         watch = try DescriptorWatch(node.descriptor) { [weak self] _ in self?.drain() }
-        let rate = hastenPolling(of: device.folder)
+        let rate = raisePollingRate(of: device.folder)
         EventLoop.post { self.begin(sensor.device, rate: rate) }
     }
 
@@ -43,7 +43,7 @@ final class EvdevReader: SensorReader {
     }
 
     /// Returns the rate in hertz at which the driver then polls, if it does.
-    private func hastenPolling(of folder: SysfsFolder) -> Double? {
+    private func raisePollingRate(of folder: SysfsFolder) -> Double? {
         guard let interval = folder.number("poll") else { return nil }
         let wanted = max(Self.pollMilliseconds, folder.number("min") ?? 0)
         if interval == 0 || interval > wanted { try? settings.set("poll", of: folder, to: wanted.fixed(0)) }

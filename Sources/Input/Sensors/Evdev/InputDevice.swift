@@ -17,14 +17,14 @@ package struct InputDevice: Sendable {
     }
 
     /// Nil where sysfs is hidden. It doesn't tell the axes' ranges, so they are taken to be signed, like a sensor's.
-    var outline: EvdevDescription? {
+    var sysfsDescription: EvdevDescription? {
         guard folder.has("capabilities/abs") else { return nil }
         func id(_ name: String) -> UInt16 { folder["id/" + name].flatMap { UInt16($0, radix: 16) } ?? 0 }
-        var outline = EvdevDescription(
+        var description = EvdevDescription(
             name: folder["name"] ?? "", bus: id("bustype"), vendor: id("vendor"), product: id("product"),
             properties: bits("properties"), keys: bits("capabilities/key"))
-        for code in bits("capabilities/abs") { outline.axes[code] = .init(minimum: -1, maximum: 1) }
-        return outline
+        for code in bits("capabilities/abs") { description.axes[code] = .init(minimum: -1, maximum: 1) }
+        return description
     }
 
     /// This node and its siblings: a controller has one for its sensors, and another for its buttons and motors.

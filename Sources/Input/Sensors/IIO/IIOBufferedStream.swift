@@ -9,7 +9,7 @@ final class IIOBufferedStream: IIOStream {
     private static let timestamp = "in_timestamp"
 
     private var file: DeviceFile?
-    private var settings = BorrowedSettings()
+    private var settings = SavedSettings()
     private var sources: [(vector: IIOVector, fields: [IIOScanLayout.Field])] = []
     private var layout = IIOScanLayout([])
     private var data: [UInt8] = []

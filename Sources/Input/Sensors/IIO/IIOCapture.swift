@@ -13,7 +13,7 @@ final class IIOCapture {
     /// In hertz, where the driver tells it.
     let rate: Double?
     private let device: IIODevice
-    private var settings = BorrowedSettings()
+    private var settings = SavedSettings()
     private var stream: any IIOStream
     private var trialEnd: Double?
     private var failures = 0
@@ -42,7 +42,7 @@ final class IIOCapture {
         do {
             let start = Clocks.monotonic
             let readings = try stream.read()
-            if descriptor == nil { hastenIfSlow(readTime: Clocks.monotonic - start) }
+            if descriptor == nil { raiseRateIfSlow(readTime: Clocks.monotonic - start) }
             failures = 0
             if !readings.isEmpty { trialEnd = nil }
             if let end = trialEnd, Clocks.monotonic > end { giveUpBuffer() }
@@ -61,7 +61,7 @@ final class IIOCapture {
 
     /// Some drivers, such as st_lsm6dsx, start the chip for each axis and wait several of its periods. Only a high rate
     /// makes that quick enough. One slow read tells nothing, since it may have woken the chip.
-    private func hastenIfSlow(readTime: Double) {
+    private func raiseRateIfSlow(readTime: Double) {
         guard slowReads < Self.slowReadsAllowed else { return }
         slowReads = readTime > batchInterval ? slowReads + 1 : 0
         if slowReads == Self.slowReadsAllowed { _ = device.raiseRate(under: 800, to: 800, keeping: &settings) }

@@ -55,7 +55,7 @@ struct IIODevice: Sendable {
     }
 
     /// Why the device can be read in neither way, if so.
-    var obstacle: SystemError? {
+    var accessError: SystemError? {
         if IIOBufferedStream.isAvailable(on: self) { return nil }
         let channel = vectors[0].channels[0] + "_raw"
         // Reading wakes the chip, which is slow, so it is tried only where a running buffer may forbid it.
@@ -72,7 +72,7 @@ struct IIODevice: Sendable {
 
     /// Raises a sampling rate that is under `least` to about `wanted`, where that is allowed.
     /// Returns the rate in hertz that then holds, if it is known.
-    func raiseRate(under least: Double, to wanted: Double, keeping settings: inout BorrowedSettings) -> Double? {
+    func raiseRate(under least: Double, to wanted: Double, keeping settings: inout SavedSettings) -> Double? {
         let trigger = (folder["trigger/current_trigger"] ?? ownTrigger).flatMap { name in
             bus.entries("trigger").first { $0["name"] == name }
         }

@@ -1,7 +1,7 @@
 import ShakeBus
 import ShakeSystem
 
-/// Keeps one advertisement on the air.
+/// Keeps one advertisement registered with BlueZ.
 @EventLoop
 final class Advertiser {
     private static let interface = "org.bluez.LEAdvertisement1"

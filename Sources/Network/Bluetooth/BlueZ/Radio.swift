@@ -2,11 +2,11 @@ import PeerLinks
 import ShakeBus
 import ShakeSystem
 
-/// One adapter in use: it advertises, scans and takes calls, until it is closed or tells of a problem.
+/// One adapter in use: it advertises, scans and accepts channels, until it is closed or reports a problem.
 @EventLoop
 final class Radio {
     enum Event {
-        case onAir
+        case started
         case heard(Advertisement, device: String)
         case accepted(RadioPipe)
         case failed(BluetoothProblem)
@@ -21,7 +21,7 @@ final class Radio {
     private let onEvent: @EventLoop (Event) -> Void
     private var advertisement: Advertisement
 
-    /// It listens for `uuid`, and speaks under `ownUUID`.
+    /// It scans for `uuid`, and advertises `ownUUID`.
     init(
         on adapter: Adapter, bus: BusClient, id: RunID, uuid: String, ownUUID: String,
         onEvent: @escaping @EventLoop (Event) -> Void
@@ -35,7 +35,7 @@ final class Radio {
         self.uuid = uuid
         self.onEvent = onEvent
         advertisement = Advertisement(sender: id, psm: connections.psm)
-        let noteStart: @EventLoop () -> Void = { [weak self] in if self?.isOnAir == true { onEvent(.onAir) } }
+        let noteStart: @EventLoop () -> Void = { [weak self] in if self?.isRunning == true { onEvent(.started) } }
         advertiser = Advertiser(advertisement.bytes, under: ownUUID, on: adapter, bus: bus, onStart: noteStart) {
             onEvent(.failed($0))
         }
@@ -43,13 +43,13 @@ final class Radio {
         connections.onDialing = { [weak self] in self?.scanner?.isPaused = $0 }
     }
 
-    var isOnAir: Bool { advertiser?.isRegistered == true && scanner?.hasStarted == true }
+    var isRunning: Bool { advertiser?.isRegistered == true && scanner?.hasStarted == true }
 
-    /// With `isUrgent`, others' hints are expected at the same time.
+    /// `isUrgent` makes the scans short, since a partner's hint is expected too.
     func show(_ hint: [UInt8], isUrgent: Bool) {
         advertisement.hint = hint
         advertiser?.data = advertisement.bytes
-        scanner?.isHurried = isUrgent
+        scanner?.restartsOften = isUrgent
     }
 
     func close(completion: @escaping @EventLoop () -> Void = {}) {
@@ -65,7 +65,7 @@ final class Radio {
             guard let heard = values["ServiceData"]?.dictionary[uuid]?.bytes.flatMap(Advertisement.init) else { return }
             if heard.sender != advertisement.sender { onEvent(.heard(heard, device: path)) }
         } else if let (path, values) = signal.properties(of: Adapter.advertisingInterface), path == adapter.path {
-            guard isOnAir, values["ActiveInstances"] == .byte(0) else { return }
+            guard isRunning, values["ActiveInstances"] == .byte(0) else { return }
             onEvent(.failed(.advertisingRefused(reason: "the daemon dropped the advertisement")))
         }
     }

@@ -7,12 +7,12 @@ final class Scanner {
     private enum Stage { case off, starting, on, stopping }
 
     /// Less than the 1.28 s between advertisements, so that none is taken for a repeat.
-    private static let hurriedScan = 1.0
+    private static let shortScanTime = 1.0
 
     /// The kernel dials on hearing an advertisement, which a scan would filter out as a repeat.
     var isPaused = false { didSet { advance() } }
-    /// A controller reports an address once in a scan, whatever it says later. In a hurry, scans are kept short.
-    var isHurried = false { didSet { if isHurried, !oldValue { restart() } } }
+    /// A controller reports an address once in a scan, so a changed advertisement is seen only by a new scan.
+    var restartsOften = false { didSet { if restartsOften, !oldValue { restart() } } }
 
     private(set) var hasStarted = false
 
@@ -22,7 +22,7 @@ final class Scanner {
     private let onProblem: @EventLoop (BluetoothProblem) -> Void
     private var stage = Stage.off
     private var failures = 0
-    private lazy var restartTimer = LoopTimer { [weak self] in if self?.isHurried == true { self?.restart() } }
+    private lazy var restartTimer = LoopTimer { [weak self] in if self?.restartsOften == true { self?.restart() } }
     private lazy var retryTimer = LoopTimer { [weak self] in self?.advance() }
 
     init(
@@ -58,7 +58,7 @@ final class Scanner {
                 hasStarted = true
                 onStart()
             }
-            restartTimer.fire(after: Self.hurriedScan)
+            restartTimer.fire(after: Self.shortScanTime)
             return advance()
         }
         // The kernel refuses while it makes a connection, and for up to 10 s after a daemon was killed in mid-scan.

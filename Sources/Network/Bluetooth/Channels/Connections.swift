@@ -7,9 +7,9 @@ import ShakeSystem
 @EventLoop
 final class Connections {
     /// A connection outlasts its last channel, and keeps many controllers from advertising.
-    private enum Leftover {
+    private enum IdleConnection {
         /// Another channel may follow.
-        case idle(LoopTimer)
+        case open(LoopTimer)
         /// BlueZ takes two or three seconds, and a channel that was opened meanwhile would be cut.
         case dropping
     }
@@ -31,7 +31,7 @@ final class Connections {
     private var dials: [RadioDial] = []
     /// The devices to which a channel has been open, until they are dropped.
     private var used: Set<String> = []
-    private var leftovers: [String: Leftover] = [:]
+    private var idleConnections: [String: IdleConnection] = [:]
 
     init(on adapter: Adapter, bus: BusClient, onAccept: @escaping @EventLoop (RadioPipe) -> Void) throws(SystemError) {
         self.adapter = adapter
@@ -50,17 +50,17 @@ final class Connections {
     var connectedDevices: Set<String> { Set(pipes.filter(\.isConnected).map(\.device)) }
 
     /// With `defers`, the other end gets to dial first.
-    func dial(_ peer: Earshot.Entry, defers: Bool) -> RadioPipe {
+    func dial(_ peer: ScanResults.Entry, defers: Bool) -> RadioPipe {
         let pipe = RadioPipe(to: peer.device)
         guard keep(pipe) else { return .failing("too many channels are open") }
         let dial = RadioDial(for: pipe, psm: peer.psm, defers: defers, on: adapter, bus: bus) { [weak self] in
             self?.update()
         }
         dials.append(dial)
-        switch leftovers[peer.device] {
+        switch idleConnections[peer.device] {
         case .dropping: break
-        case .idle: dial.begin(after: 0)
-        case nil: dial.begin(after: defers && !used.contains(peer.device) ? RadioDial.courtesy : 0)
+        case .open: dial.begin(after: 0)
+        case nil: dial.begin(after: defers && !used.contains(peer.device) ? RadioDial.deferralTime : 0)
         }
         return pipe
     }
@@ -73,7 +73,7 @@ final class Connections {
         onDialing = nil
         for pipe in pipes { pipe.end(problem: "Bluetooth has stopped") }
         for device in used { drop(device) }
-        leftovers = [:]
+        idleConnections = [:]
         // BlueZ answers in order, so this comes after all that `drop` has asked.
         let ping = BusMessage(
             path: adapter.path, interface: BusMessage.propertiesInterface, member: "GetAll",
@@ -105,9 +105,9 @@ final class Connections {
             return
         }
         if !used.contains(pipe.device) {
-            // The other end has won. If its link is not all that we wanted, ours can share the connection.
+            // The other end has connected first. If we still need a channel, it can share that connection.
             for dial in dials where dial.defers && dial.pipe.device == pipe.device {
-                dial.begin(after: RadioDial.courtesy)
+                dial.begin(after: RadioDial.deferralTime)
             }
         }
         pipe.adopt(descriptor)
@@ -121,17 +121,17 @@ final class Connections {
         onDialing?(dials.contains { $0.isConnecting && !used.contains($0.pipe.device) })
         for device in used {
             let isIdle = !pipes.contains { $0.device == device }
-            switch leftovers[device] {
+            switch idleConnections[device] {
             case nil where isIdle:
-                leftovers[device] = .idle(LoopTimer(after: Self.idleTime) { [weak self] in self?.drop(device) })
-            case .idle where !isIdle: leftovers[device] = nil
+                idleConnections[device] = .open(LoopTimer(after: Self.idleTime) { [weak self] in self?.drop(device) })
+            case .open where !isIdle: idleConnections[device] = nil
             default: break
             }
         }
     }
 
     private func drop(_ device: String) {
-        leftovers[device] = .dropping
+        idleConnections[device] = .dropping
         let arguments: [BusValue] = [.string(Self.deviceInterface), .string("Paired")]
         let question = BusMessage(path: device, interface: BusMessage.propertiesInterface, member: "Get", arguments)
         bus.call(question) { [weak self, bus] answer in
@@ -143,9 +143,11 @@ final class Connections {
     }
 
     private func noteDropped(_ device: String) {
-        leftovers[device] = nil
+        idleConnections[device] = nil
         used.remove(device)
-        for dial in dials where dial.pipe.device == device { dial.begin(after: dial.defers ? RadioDial.courtesy : 0) }
+        for dial in dials where dial.pipe.device == device {
+            dial.begin(after: dial.defers ? RadioDial.deferralTime : 0)
+        }
         update()
     }
 }

@@ -14,7 +14,7 @@ final class RadioDial {
     }
 
     /// How long the end with the higher id leaves the dial to the other. Of two at once, one often hangs.
-    static let courtesy = 3.0
+    static let deferralTime = 3.0
     static let timeLimit = 10.0
     /// Time for three advertisements.
     private static let tryLimit = 4.2

@@ -3,7 +3,7 @@ import Glibc
 import PeerLinks
 import ShakeSystem
 
-/// An L2CAP channel, or the promise of one that is being dialled.
+/// An L2CAP channel, which may still be connecting.
 @EventLoop
 final class RadioPipe: BytePipe {
     private static let smallestWrite = 64

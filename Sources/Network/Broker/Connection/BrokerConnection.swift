@@ -11,9 +11,9 @@ package struct Backoff {
 
     package init() {}
 
-    package mutating func next(using chance: inout some RandomNumberGenerator) -> Double {
+    package mutating func next(using generator: inout some RandomNumberGenerator) -> Double {
         defer { ceiling = min(2 * ceiling, Self.longest) }
-        return .random(in: ceiling / 2...ceiling, using: &chance)
+        return .random(in: ceiling / 2...ceiling, using: &generator)
     }
 }
 
@@ -21,7 +21,7 @@ package struct Backoff {
 @EventLoop
 final class BrokerConnection {
     /// A session that ends sooner than this counts as one more failure, or two clients with one id would race.
-    private static let steady = 10.0
+    private static let stableSeconds = 10.0
 
     private let settings: BrokerSettings
     private let id: RunID
@@ -43,9 +43,11 @@ final class BrokerConnection {
     var isReady: Bool { readySince != nil }
 
     /// Whether to get the messages that are for everyone, on this session and on later ones.
-    var hearsRoom = false { didSet { if isReady, hearsRoom != oldValue { session?.hearRoom(hearsRoom) } } }
+    var subscribesToRoom = false {
+        didSet { if isReady, subscribesToRoom != oldValue { session?.setRoomSubscription(subscribesToRoom) } }
+    }
 
-    /// Without a connection the message is dropped. A hint that was kept for later would tell of the wrong moment.
+    /// Without a connection the message is dropped. A hint that was kept for later would arrive with the wrong age.
     func send(_ message: BrokerMessage, to peer: RunID?) {
         if isReady { session?.send(message, to: peer) }
     }
@@ -66,13 +68,13 @@ final class BrokerConnection {
         case .ready:
             readySince = Clocks.monotonic
             lastProblem = nil
-            if hearsRoom { session?.hearRoom(true) }
+            if subscribesToRoom { session?.setRoomSubscription(true) }
         case .ended(let problem):
-            if let readySince, Clocks.monotonic - readySince >= Self.steady { backoff = Backoff() }
+            if let readySince, Clocks.monotonic - readySince >= Self.stableSeconds { backoff = Backoff() }
             session = nil
             readySince = nil
-            var chance = SystemRandomNumberGenerator()
-            retryTimer.fire(after: backoff.next(using: &chance))
+            var generator = SystemRandomNumberGenerator()
+            retryTimer.fire(after: backoff.next(using: &generator))
             guard problem != lastProblem else { return }
             lastProblem = problem
         case .message:

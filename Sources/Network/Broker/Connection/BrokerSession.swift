@@ -18,7 +18,7 @@ final class BrokerSession {
     /// Seconds for each stage. A name server may be asked twice, five seconds apart.
     private static let lookUpLimit = 12.0
     private static let stageLimit = 6.0
-    private static let tendingInterval = 5.0
+    private static let keepAliveInterval = 5.0
 
     private let settings: BrokerSettings
     private let id: RunID
@@ -26,7 +26,7 @@ final class BrokerSession {
     private var stage = Stage.lookingUp
     private var untried: [SocketAddress] = []
     /// Tells the awaited result of a thread from those that were given up on.
-    private var errand = 0
+    private var attemptNumber = 0
     private var client: MosquittoClient?
     private var watch: DescriptorWatch?
     private lazy var timer = LoopTimer { [weak self] in self?.timeIsUp() }
@@ -49,9 +49,9 @@ final class BrokerSession {
     }
 
     /// Starts or stops getting the messages that are for everyone.
-    func hearRoom(_ isWanted: Bool) {
+    func setRoomSubscription(_ isWanted: Bool) {
         let filter = settings.topics.filter(to: nil)
-        withClient { isWanted ? $0.subscribe(to: filter, hearingOurselves: false) : $0.unsubscribe(from: filter) }
+        withClient { isWanted ? $0.subscribe(to: filter, includingOwn: false) : $0.unsubscribe(from: filter) }
     }
 
     private func withClient(_ use: (MosquittoClient) -> Void) {
@@ -68,23 +68,23 @@ final class BrokerSession {
         client = nil
         onEvent = nil
         timer.cancel()
-        errand += 1
+        attemptNumber += 1
     }
 
     /// Looking up and connecting can't be interrupted. A thread that is given up on ends by the system's time limits.
     private func offLoop<Value: Sendable>(
         _ work: @escaping @Sendable () -> Value, then use: @escaping @EventLoop (BrokerSession, Value) -> Void
     ) {
-        errand += 1
-        startThread(named: "broker") { [weak self, errand] in
+        attemptNumber += 1
+        startThread(named: "broker") { [weak self, attemptNumber] in
             let value = work()
-            EventLoop.post { [weak self] in if let self, self.errand == errand { use(self, value) } }
+            EventLoop.post { [weak self] in if let self, self.attemptNumber == attemptNumber { use(self, value) } }
         }
     }
 
     private func enter(_ stage: Stage) {
         self.stage = stage
-        timer.fire(after: stage == .ready ? Self.tendingInterval : Self.stageLimit)
+        timer.fire(after: stage == .ready ? Self.keepAliveInterval : Self.stageLimit)
     }
 
     private func tryNextAddress(after problem: BrokerProblem) {
@@ -142,8 +142,8 @@ final class BrokerSession {
         switch event {
         case .loggedIn where stage == .loggingIn:
             enter(.probing)
-            client.subscribe(to: settings.topics.filter(to: id), hearingOurselves: true)
-            // A broker drops what its rules forbid without a word, so only an echo shows that all is well.
+            client.subscribe(to: settings.topics.filter(to: id), includingOwn: true)
+            // A broker silently drops what its rules forbid, so we test it with a message to ourselves.
             send(.probe, to: id)
         case .loggedIn:
             break

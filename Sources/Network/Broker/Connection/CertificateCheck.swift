@@ -31,7 +31,8 @@ final class CertificateCheck {
                 if let pointer { Unmanaged<CertificateCheck>.fromOpaque(pointer).takeUnretainedValue().fault = reason }
                 return 0
             }, Unmanaged.passUnretained(self).toOpaque())
-        // The library is given a numeric address and would ask the server for that name. Shared hosts need the real one.
+        // The library is given a numeric address and would ask the server for that name. Shared hosts need the real
+        // one.
         SSL_CTX_set_info_callback(context) { session, moment, _ in
             guard moment == SSL_CB_HANDSHAKE_START else { return }
             let name = X509_VERIFY_PARAM_get0_host(SSL_get0_param(session), 0)
@@ -43,7 +44,7 @@ final class CertificateCheck {
         SSL_CTX_free(context)
     }
 
-    static func isShakingHands(_ session: OpaquePointer?) -> Bool {
+    static func isHandshaking(_ session: OpaquePointer?) -> Bool {
         session != nil && SSL_is_init_finished(session) == 0
     }
 }

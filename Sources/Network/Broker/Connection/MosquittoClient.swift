@@ -5,7 +5,7 @@ import ShakeSystem
 
 /// One MQTT 5 connection of libmosquitto, driven from outside: its own loop refuses descriptors from 1,024 up.
 ///
-/// Guard: the thread that connects hands it to the event loop and keeps no use of it. Callbacks only take notes.
+/// It is safe to send, since the thread that connects hands it to the event loop for good. Callbacks only queue events.
 final class MosquittoClient: @unchecked Sendable {
     enum Event {
         case loggedIn
@@ -69,7 +69,7 @@ final class MosquittoClient: @unchecked Sendable {
 
     /// During the TLS handshake the login is queued, but it is the broker's answer that is waited for.
     var wantsToWrite: Bool {
-        mosquitto_want_write(handle) && !CertificateCheck.isShakingHands(OpaquePointer(mosquitto_ssl_get(handle)))
+        mosquitto_want_write(handle) && !CertificateCheck.isHandshaking(OpaquePointer(mosquitto_ssl_get(handle)))
     }
 
     func takeEvents() -> [Event] {
@@ -91,8 +91,8 @@ final class MosquittoClient: @unchecked Sendable {
         check(mosquitto_loop_misc(handle))
     }
 
-    func subscribe(to filter: String, hearingOurselves: Bool) {
-        let options = MQTT_SUB_OPT_SEND_RETAIN_NEVER.rawValue | (hearingOurselves ? 0 : MQTT_SUB_OPT_NO_LOCAL.rawValue)
+    func subscribe(to filter: String, includingOwn: Bool) {
+        let options = MQTT_SUB_OPT_SEND_RETAIN_NEVER.rawValue | (includingOwn ? 0 : MQTT_SUB_OPT_NO_LOCAL.rawValue)
         check(mosquitto_subscribe_v5(handle, nil, filter, 0, Int32(options), nil))
     }
 
@@ -164,7 +164,7 @@ final class MosquittoClient: @unchecked Sendable {
         case MQTT_RC_SUCCESS: events.append(.loggedIn)
         case MQTT_RC_BAD_USERNAME_OR_PASSWORD, MQTT_RC_NOT_AUTHORIZED: fail(.refusedLogin)
         case MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION: fail(.noGreeting)
-        default: fail(.turnedAway(Self.clause(mosquitto_reason_string(reason))))
+        default: fail(.rejected(Self.clause(mosquitto_reason_string(reason))))
         }
     }
 

@@ -1,6 +1,6 @@
 import PeerLinks
 
-/// One numbered piece of a pipe's bytes, or word about the pipe.
+/// One numbered piece of a pipe's bytes, or a control message about the pipe.
 package struct Chunk: Equatable, Sendable {
     package enum Kind: UInt8, Sendable, CaseIterable {
         /// The dialer's first bytes.

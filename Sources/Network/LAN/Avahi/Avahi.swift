@@ -59,19 +59,19 @@ package final class Avahi {
     private var lastHandle = 0
     private var publications: [Handle: @EventLoop (PublicationEvent) -> Void] = [:]
     private var browsers: [Handle: @EventLoop (BrowseEvent) -> Void] = [:]
-    private var patience: LoopTimer?
+    private var responseTimer: LoopTimer?
     private let hasStopped = Latch()
 
     package init(onState: @escaping @EventLoop (AvahiState) -> Void) {
         self.onState = onState
-        patience = LoopTimer(after: 5) { [weak self] in self?.handle(.state(.unresponsive)) }
+        responseTimer = LoopTimer(after: 5) { [weak self] in self?.handle(.state(.unresponsive)) }
         let deliver: @EventLoop (AvahiWorker.Report) -> Void = { [weak self] in self?.handle($0) }
         startThread(named: "avahi") { [mailbox] in
             AvahiWorker(mailbox: mailbox) { report in
                 var taken: eventfd_t = 0
-                eventfd_read(mailbox.room, &taken)
+                eventfd_read(mailbox.reportSlots, &taken)
                 EventLoop.post {
-                    eventfd_write(mailbox.room, 1)
+                    eventfd_write(mailbox.reportSlots, 1)
                     deliver(report)
                 }
             }.run()
@@ -112,9 +112,9 @@ package final class Avahi {
     package func cancel(_ handle: Handle) {
         publications[handle] = nil
         browsers[handle] = nil
-        mailbox.change { wishes in
-            wishes?.publications[handle] = nil
-            wishes?.browsers[handle] = nil
+        mailbox.change { desired in
+            desired?.publications[handle] = nil
+            desired?.browsers[handle] = nil
         }
     }
 
@@ -124,7 +124,7 @@ package final class Avahi {
         publications = [:]
         browsers = [:]
         onState = nil
-        patience = nil
+        responseTimer = nil
         mailbox.change { $0 = nil }
         await hasStopped.wait(atMost: 1)
     }
@@ -132,7 +132,7 @@ package final class Avahi {
     private func handle(_ report: AvahiWorker.Report) {
         switch report {
         case .state(let new):
-            patience = nil
+            responseTimer = nil
             guard new != state else { return }
             state = new
             onState?(new)

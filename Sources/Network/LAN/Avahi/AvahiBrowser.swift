@@ -7,7 +7,7 @@ import ShakeSystem
 /// Avahi tells of a service once for each interface and IP version, and its resolver picks one address, which may be a
 /// dead one. So each name gets a single resolver for its port and TXT, and its host gets browsers for all addresses.
 final class AvahiBrowser {
-    private struct Place: Hashable {
+    private struct Scope: Hashable {
         let interface: AvahiIfIndex
         let ipVersion: AvahiProtocol
     }
@@ -15,8 +15,8 @@ final class AvahiBrowser {
     private final class Service {
         unowned let browser: AvahiBrowser
         let name: String
-        var places: [Place] = []
-        var resolver: (pointer: OpaquePointer, place: Place)?
+        var scopes: [Scope] = []
+        var resolver: (pointer: OpaquePointer, scope: Scope)?
         var resolverHasFailed = false
         var record: (host: String, port: UInt16, txt: [[UInt8]])?
         var reported: ResolvedService?
@@ -29,7 +29,7 @@ final class AvahiBrowser {
 
     private final class Host {
         struct Record: Hashable {
-            let place: Place
+            let scope: Scope
             let bytes: [UInt8]
         }
 
@@ -95,7 +95,7 @@ final class AvahiBrowser {
         let names = changed
         changed = []
         for service in names.compactMap({ services[$0] }) {
-            if service.places.isEmpty { remove(service) } else { resolve(service, with: client) }
+            if service.scopes.isEmpty { remove(service) } else { resolve(service, with: client) }
         }
         releaseUnusedHosts()
     }
@@ -107,36 +107,36 @@ final class AvahiBrowser {
                 guard let browser: AvahiBrowser = unwrap(browser) else { return }
                 if event == AVAHI_BROWSER_FAILURE { browser.hasFailed = true }
                 guard let name, event == AVAHI_BROWSER_NEW || event == AVAHI_BROWSER_REMOVE else { return }
-                let place = Place(interface: interface, ipVersion: ipVersion)
-                browser.note(String(cString: name), at: place, isThere: event == AVAHI_BROWSER_NEW)
+                let scope = Scope(interface: interface, ipVersion: ipVersion)
+                browser.note(String(cString: name), at: scope, isThere: event == AVAHI_BROWSER_NEW)
             }, wrap(self))
         let problem = pointer == nil ? avahiProblem(avahi_client_errno(client)) : nil
         if let problem, problem != lastProblem { report(.failed(problem)) }
         lastProblem = problem
     }
 
-    private func note(_ name: String, at place: Place, isThere: Bool) {
+    private func note(_ name: String, at scope: Scope, isThere: Bool) {
         if isThere {
-            guard onlyName == nil || onlyName == name, allows(place),
+            guard onlyName == nil || onlyName == name, allows(scope),
                 services[name] != nil || services.count < Self.serviceLimit
             else { return }
             services[name] = services[name] ?? Service(name, in: self)
         }
         guard let service = services[name] else { return }
-        service.places.removeAll { $0 == place }
-        if isThere { service.places.append(place) }
+        service.scopes.removeAll { $0 == scope }
+        if isThere { service.scopes.append(scope) }
         changed.insert(name)
     }
 
-    private func allows(_ place: Place) -> Bool {
-        filter.allows(index: UInt32(clamping: place.interface))
+    private func allows(_ scope: Scope) -> Bool {
+        filter.allows(index: UInt32(clamping: scope.interface))
     }
 
     private func resolve(_ service: Service, with client: OpaquePointer) {
-        if let place = service.resolver?.place, service.resolverHasFailed || !service.places.contains(place) {
+        if let scope = service.resolver?.scope, service.resolverHasFailed || !service.scopes.contains(scope) {
             releaseResolver(of: service)
             // Another interface or IP version may do better.
-            service.places.append(service.places.removeFirst())
+            service.scopes.append(service.scopes.removeFirst())
         }
         if service.resolver == nil { startResolver(for: service, with: client) }
         let host: Host? = if let name = service.record?.host { watchHost(name, with: client) } else { nil }
@@ -148,8 +148,8 @@ final class AvahiBrowser {
         guard let record = service.record, let host else { return }
         var addresses: [SocketAddress] = []
         // An address counts on the interfaces where the service is, so another machine's loopback is never ours.
-        for entry in host.records where service.places.contains(where: { $0.interface == entry.place.interface }) {
-            let interface = UInt32(clamping: entry.place.interface)
+        for entry in host.records where service.scopes.contains(where: { $0.interface == entry.scope.interface }) {
+            let interface = UInt32(clamping: entry.scope.interface)
             let address = SocketAddress(bytes: entry.bytes, port: record.port, interface: interface)
             guard let address, !addresses.contains(address) else { continue }
             if !address.isLoopback || NetworkInterface.name(ofIndex: interface) == "lo" { addresses.append(address) }
@@ -163,9 +163,9 @@ final class AvahiBrowser {
     }
 
     private func startResolver(for service: Service, with client: OpaquePointer) {
-        guard resolverCount < Self.resolverLimit, let place = service.places.first else { return }
+        guard resolverCount < Self.resolverLimit, let scope = service.scopes.first else { return }
         let pointer = avahi_service_resolver_new(
-            client, place.interface, place.ipVersion, service.name, type, nil, AvahiProtocol(AVAHI_PROTO_UNSPEC),
+            client, scope.interface, scope.ipVersion, service.name, type, nil, AvahiProtocol(AVAHI_PROTO_UNSPEC),
             AVAHI_LOOKUP_NO_ADDRESS,
             { _, _, _, event, _, _, _, host, _, port, txt, _, service in
                 guard let service: Service = unwrap(service) else { return }
@@ -179,7 +179,7 @@ final class AvahiBrowser {
                 service.record = (String(cString: host), port, texts)
             }, wrap(service))
         guard let pointer else { return }
-        service.resolver = (pointer, place)
+        service.resolver = (pointer, scope)
         resolverCount += 1
     }
 
@@ -194,7 +194,7 @@ final class AvahiBrowser {
                 { _, interface, ipVersion, event, _, _, _, data, size, _, host in
                     guard let host: Host = unwrap(host), let data, size == 4 || size == 16 else { return }
                     let bytes = Array(UnsafeRawBufferPointer(start: data, count: size))
-                    let record = Host.Record(place: Place(interface: interface, ipVersion: ipVersion), bytes: bytes)
+                    let record = Host.Record(scope: Scope(interface: interface, ipVersion: ipVersion), bytes: bytes)
                     host.browser.note(record, of: host, isThere: event == AVAHI_BROWSER_NEW)
                 }, wrap(host))
         }

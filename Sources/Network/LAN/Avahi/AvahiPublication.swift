@@ -10,7 +10,7 @@ final class AvahiPublication {
     private let renames: Bool
     private let report: (PublicationEvent) -> Void
     private var groups: [OpaquePointer] = []
-    private var news: AvahiEntryGroupState?
+    private var pendingState: AvahiEntryGroupState?
     /// What the daemon was last asked for, whether or not it agreed.
     private var attempted: BonjourService?
     /// The name in use, which differs from the wanted one after a collision.
@@ -25,7 +25,7 @@ final class AvahiPublication {
     func withdraw() {
         for group in groups { avahi_entry_group_free(group) }
         groups = []
-        news = nil
+        pendingState = nil
         attempted = nil
     }
 
@@ -35,9 +35,9 @@ final class AvahiPublication {
             register(with: client)
         }
         attempted = wanted
-        let news = news
-        self.news = nil
-        switch news {
+        let pendingState = pendingState
+        self.pendingState = nil
+        switch pendingState {
         case AVAHI_ENTRY_GROUP_ESTABLISHED: report(.published(name: name))
         case AVAHI_ENTRY_GROUP_COLLISION: if rename() { register(with: client) }
         case AVAHI_ENTRY_GROUP_FAILURE: fail(avahi_client_errno(client))
@@ -71,7 +71,7 @@ final class AvahiPublication {
         }
         var status: Int32
         while true {
-            // One entry for both IP versions: separate ones leave a ghost behind.
+            // One entry for both IP versions: separate ones leave a stale record behind.
             status = forEachInterface { group, interface, txt in
                 avahi_entry_group_add_service_strlst(
                     group, interface, AvahiProtocol(AVAHI_PROTO_UNSPEC), .init(0), name, wanted.type, nil, nil,
@@ -87,10 +87,12 @@ final class AvahiPublication {
 
     /// One group's success must not hide another's trouble.
     private func note(_ state: AvahiEntryGroupState) {
-        if news != AVAHI_ENTRY_GROUP_COLLISION, news != AVAHI_ENTRY_GROUP_FAILURE { news = state }
+        if pendingState != AVAHI_ENTRY_GROUP_COLLISION, pendingState != AVAHI_ENTRY_GROUP_FAILURE {
+            pendingState = state
+        }
     }
 
-    /// Checked here because the library would cut these short without a word.
+    /// Checked here because the library would silently truncate these.
     private var problemWithWanted: String? {
         if wanted.name.utf8.contains(0) || wanted.type.utf8.contains(0) { return "its name or type holds a NUL" }
         if !wanted.txt.allSatisfy({ (1...255).contains($0.count) }) { return "a TXT entry must be 1 to 255 bytes" }

@@ -6,31 +6,31 @@ import ShakeSystem
 
 /// Tells Avahi's thread what is wanted now, and wakes it. Nothing queues up here while the daemon hangs.
 final class AvahiMailbox: Sendable {
-    struct Wishes {
+    struct DesiredState {
         var publications: [Avahi.Handle: (service: BonjourService, renames: Bool)] = [:]
         var browsers: [Avahi.Handle: (type: String, name: String?, filter: InterfaceFilter)] = [:]
     }
 
     let wake = eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK))
     /// Counts the reports that may still be posted to the loop. The thread waits when there is room for none.
-    let room = eventfd(1024, Int32(EFD_CLOEXEC | EFD_SEMAPHORE))
+    let reportSlots = eventfd(1024, Int32(EFD_CLOEXEC | EFD_SEMAPHORE))
     /// Nil once it is time to stop.
-    private let wishes = Locked<Wishes?>(Wishes())
+    private let desired = Locked<DesiredState?>(DesiredState())
 
     deinit {
         close(wake)
-        close(room)
+        close(reportSlots)
     }
 
-    func change(_ change: (inout Wishes?) -> Void) {
-        wishes.withLock(change)
+    func change(_ change: (inout DesiredState?) -> Void) {
+        desired.withLock(change)
         eventfd_write(wake, 1)
     }
 
-    func read() -> Wishes? {
+    func read() -> DesiredState? {
         var count: eventfd_t = 0
         eventfd_read(wake, &count)
-        return wishes.withLock { $0 }
+        return desired.withLock { $0 }
     }
 }
 
@@ -69,8 +69,8 @@ final class AvahiWorker {
         guard let poll = avahi_simple_poll_new(), let api = avahi_simple_poll_get(poll) else { return }
         defer { avahi_simple_poll_free(poll) }
         _ = api.pointee.watch_new(api, mailbox.wake, AVAHI_WATCH_IN, { _, _, _, _ in }, nil)
-        while let wishes = mailbox.read() {
-            follow(wishes)
+        while let desired = mailbox.read() {
+            follow(desired)
             if clientState == AVAHI_CLIENT_FAILURE { disconnect() }
             if client == nil, Clocks.monotonic >= connectAt { connect(api) }
             reconcile()
@@ -81,23 +81,24 @@ final class AvahiWorker {
         disconnect()
     }
 
-    private func follow(_ wishes: AvahiMailbox.Wishes) {
-        for handle in publications.keys where wishes.publications[handle] == nil {
+    private func follow(_ desired: AvahiMailbox.DesiredState) {
+        for handle in publications.keys where desired.publications[handle] == nil {
             publications.removeValue(forKey: handle)?.withdraw()
         }
-        for handle in browsers.keys where wishes.browsers[handle] == nil {
+        for handle in browsers.keys where desired.browsers[handle] == nil {
             browsers.removeValue(forKey: handle)?.release()
         }
-        for (handle, wish) in wishes.publications {
+        for (handle, request) in desired.publications {
             if publications[handle] == nil {
-                publications[handle] = AvahiPublication(wish.service, renames: wish.renames) { [report] in
+                publications[handle] = AvahiPublication(request.service, renames: request.renames) { [report] in
                     report(.publication(handle, $0))
                 }
             }
-            publications[handle]?.wanted = wish.service
+            publications[handle]?.wanted = request.service
         }
-        for (handle, wish) in wishes.browsers where browsers[handle] == nil {
-            browsers[handle] = AvahiBrowser(type: wish.type, name: wish.name, filter: wish.filter) { [report] in
+        for (handle, request) in desired.browsers where browsers[handle] == nil {
+            browsers[handle] = AvahiBrowser(type: request.type, name: request.name, filter: request.filter) {
+                [report] in
                 report(.browse(handle, $0))
             }
         }

@@ -8,7 +8,7 @@ import ShakeSystem
 final class ServiceBrowser {
     private let queue = EventQueue<Bonjour.Event>()
     private let changed = Condition()
-    private var roster = Roster<Bonjour.Service>()
+    private var changes = ChangeTracker<Bonjour.Service>()
     private var problem: NearbyError?
     private lazy var avahi = Avahi { [weak self] in self?.report(NearbyError($0)) }
 
@@ -23,8 +23,8 @@ final class ServiceBrowser {
     }
 
     func first(within seconds: Double) async throws(NearbyError) -> Bonjour.Service {
-        try await changed.wait(before: Clocks.monotonic + seconds) { !roster.current.isEmpty || problem != nil }
-        guard let service = roster.current.values.first else { throw problem ?? .timedOut }
+        try await changed.wait(before: Clocks.monotonic + seconds) { !changes.current.isEmpty || problem != nil }
+        guard let service = changes.current.values.first else { throw problem ?? .timedOut }
         return service
     }
 
@@ -34,9 +34,9 @@ final class ServiceBrowser {
             let service = Bonjour.Service(
                 name: found.name, host: found.host, port: found.port, addresses: found.addresses.map(\.host),
                 txtRecord: found.txt.map { Data($0) })
-            roster.set(found.name, to: service)
+            changes.set(found.name, to: service)
         case .removed(let name):
-            roster.set(name, to: nil)
+            changes.set(name, to: nil)
         case .failed(let reason):
             report(.discoveryFailed("Cannot browse: \(reason)."))
         }
@@ -51,7 +51,7 @@ final class ServiceBrowser {
     }
 
     private func publishChanges() {
-        while !queue.isFull, let (old, new) = roster.nextChange() {
+        while !queue.isFull, let (old, new) = changes.nextChange() {
             if let new {
                 queue.append(old == nil ? .found(new) : .changed(new))
             } else if let old {

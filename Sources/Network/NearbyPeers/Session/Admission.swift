@@ -9,7 +9,7 @@ final class Admission {
     enum Plan {
         case invite(runs: [RunID], pass: String?, context: Data)
         /// The peer expects us. Calls are repeated until one that began after `lastCall` has failed.
-        case join(Whereabouts, lastCall: Double)
+        case join(MemberInfo, lastCall: Double)
     }
 
     private enum Stage {
@@ -71,9 +71,9 @@ final class Admission {
     }
 
     /// Expects the peer without an invitation, and calls it after a while unless it has called.
-    func join(_ whereabouts: Whereabouts, callingAfter delay: Double) {
+    func join(_ memberInfo: MemberInfo, callingAfter delay: Double) {
         guard consent(), !joins, let session else { return }
-        plan = .join(whereabouts, lastCall: Clocks.monotonic + session.options.joinLimit)
+        plan = .join(memberInfo, lastCall: Clocks.monotonic + session.options.joinLimit)
         extendExpiry(by: Self.answerLimit)
         callTimer.fire(after: delay)
     }
@@ -158,9 +158,9 @@ final class Admission {
         case .invite(let invited, let pass, _):
             hello.pass = pass
             runs = invited
-        case .join(let whereabouts, _):
-            session.refreshRoutes(to: whereabouts)
-            runs = [whereabouts.run]
+        case .join(let memberInfo, _):
+            session.refreshRoutes(to: memberInfo)
+            runs = [memberInfo.run]
         }
         calledAt = Clocks.monotonic
         stage = .calling(session.connector.call(peer, runs: runs) { [weak self] in self?.callEnded($0, hello: hello) })

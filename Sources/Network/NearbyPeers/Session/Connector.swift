@@ -63,7 +63,7 @@ final class Connector {
         self.board = board
     }
 
-    /// Strangers get so many places of a kind, and one host only a quarter of them.
+    /// Links from non-members are limited in number, and one host may have only a quarter of them.
     static func hasRoom(for link: Link, among others: [Link]) -> Bool {
         others.count < 256 && others.count { $0.pipe.origin == link.pipe.origin } < 64
     }
@@ -86,7 +86,7 @@ final class Connector {
     func call(_ member: Member, completion: @escaping @EventLoop (Result<Link, NearbyError>) -> Void) -> Call {
         let call = makeCall(to: member.peer, completion: completion)
         if member.link.isDialer {
-            dial(member.whereabouts.run, for: call)
+            dial(member.memberInfo.run, for: call)
         } else {
             member.link.send(Packet(.callBack, call.token))
         }

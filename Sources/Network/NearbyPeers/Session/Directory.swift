@@ -20,7 +20,7 @@ package struct Directory {
     private let ownID: String
     /// Oldest first. Presence limits their number.
     private var listings: [Listing] = []
-    private var roster = Roster<Listing>()
+    private var changes = ChangeTracker<Listing>()
 
     package init(ownID: String) {
         self.ownID = ownID
@@ -57,7 +57,7 @@ package struct Directory {
 
     /// What to tell the application about one more peer, or nil if it knows everything.
     package mutating func nextEvents() -> [PeerSession.Event]? {
-        guard let (old, new) = roster.nextChange() else { return nil }
+        guard let (old, new) = changes.nextChange() else { return nil }
         if let old, let new, old.run == new.run { return [.infoChanged(new.peer, info: new.info)] }
         // A peer that has restarted is lost and then found, since it needs a new invitation.
         return [old.map { .lost($0.peer) }, new.map { .found($0.peer, info: $0.info) }].compactMap(\.self)
@@ -65,6 +65,6 @@ package struct Directory {
 
     private mutating func update(_ id: String) {
         let newest = listings.last { $0.peer.id == id }
-        roster.set(id, to: newest.flatMap { filter?($0.peer, $0.info) == true ? $0 : nil })
+        changes.set(id, to: newest.flatMap { filter?($0.peer, $0.info) == true ? $0 : nil })
     }
 }

@@ -13,7 +13,7 @@ final class Member {
 
     let peer: Peer
     let link: Link
-    let whereabouts: Whereabouts
+    let memberInfo: MemberInfo
     let checkCode: String
     /// The largest message that it takes.
     let messageLimit: Int
@@ -23,10 +23,10 @@ final class Member {
     /// Nil while it is connected.
     private(set) var ending: NearbyError?
     /// Whether it was this side that said goodbye.
-    private(set) var wasDismissed = false
+    private(set) var wasClosedHere = false
 
     private weak var session: SessionCore?
-    private let datagrams: DatagramLane
+    private let datagrams: DatagramChannel
     private let changed = Condition()
     private var isLinkClosed = false
     private var partialMessage = Data()
@@ -48,9 +48,9 @@ final class Member {
             if !link.isDialer { seen.port = addresses.first.flatMap { try? HostAndPort($0).port } ?? 0 }
             addresses.insert(seen.description, at: seen.isLoopback ? addresses.count : 0)
         }
-        whereabouts = Whereabouts(
-            id: peer.id, name: peer.displayName, run: link.peer, addresses: Whereabouts.portable(addresses))
-        datagrams = DatagramLane(beside: link, key: session.identity.key, isClient: negotiation.isCaller)
+        memberInfo = MemberInfo(
+            id: peer.id, name: peer.displayName, run: link.peer, addresses: MemberInfo.portable(addresses))
+        datagrams = DatagramChannel(beside: link, key: session.identity.key, isClient: negotiation.isCaller)
         link.onProgress = { self.changed.signal() }
         link.listen {
             self.receive($0)
@@ -80,7 +80,7 @@ final class Member {
     }
 
     func refreshRoutes() {
-        session?.refreshRoutes(to: whereabouts)
+        session?.refreshRoutes(to: memberInfo)
     }
 
     func prepareDatagrams() {
@@ -91,9 +91,9 @@ final class Member {
         await datagrams.waitUntilReady()
         guard ending == nil, let session else { return }
         let takesDatagrams =
-            session.connector.present.contains(whereabouts.run) && !session.board.isSlow(whereabouts.run)
+            session.connector.present.contains(memberInfo.run) && !session.board.isSlow(memberInfo.run)
         if takesDatagrams, let records = datagrams.seal(Array(message)) {
-            for record in records { session.board.announce([HintKind.dtls.rawValue] + record, to: whereabouts.run) }
+            for record in records { session.board.announce([HintKind.dtls.rawValue] + record, to: memberInfo.run) }
         } else if link.queuedBytes == 0 {
             enqueue(message)
         }
@@ -109,7 +109,7 @@ final class Member {
     /// Says goodbye, after what is queued.
     func leave(willReturn: Bool) {
         link.send(Packet(.leave, [willReturn ? 1 : 0]))
-        wasDismissed = true
+        wasClosedHere = true
         end(.notConnected(peer))
     }
 
@@ -139,11 +139,11 @@ final class Member {
             deliver(partialMessage, by: .reliable)
             partialMessage = Data()
         case .introduce:
-            guard let list = packet.json([Whereabouts].self) else { return end(.brokeProtocol) }
+            guard let list = packet.json([MemberInfo].self) else { return end(.brokeProtocol) }
             session.meet(list, introducedBy: self)
         case .callBack:
             refreshRoutes()
-            session.connector.callBack(whereabouts.run, token: Array(packet.body), isMember: true)
+            session.connector.callBack(memberInfo.run, token: Array(packet.body), isMember: true)
         case .dtls:
             datagrams.continueHandshake(with: Array(packet.body))
         case .leave:

@@ -5,7 +5,7 @@ import ShakeSystem
 /// Who gets into a session: invitations, introductions and returns.
 extension SessionCore {
     /// How long the peer with the higher id leaves the call to the other, after both have been introduced.
-    private static let courtesy = 5.0
+    private static let deferralTime = 5.0
 
     func hasRoom(for peer: Peer) -> Bool {
         let seated = Set(members.keys).union(admissions.filter(\.value.isWanted).keys)
@@ -51,7 +51,7 @@ extension SessionCore {
     func add(_ member: Member) {
         members[member.peer.id] = member
         returning.removeAll { $0 == member.peer.id }
-        refreshRoutes(to: member.whereabouts)
+        refreshRoutes(to: member.memberInfo)
         events.append(.stateChanged(member.peer, .connected))
         member.link.isReadingPaused = events.isFull
         if options.introducesPeers { introduce(member) }
@@ -61,7 +61,7 @@ extension SessionCore {
         members[member.peer.id] = nil
         for other in members.values { other.introducers.remove(member.peer.id) }
         for admission in admissions.values { admission.introducers.remove(member.peer.id) }
-        transfers.failAll(with: member.peer, because: error, afterGrace: !member.wasDismissed)
+        transfers.failAll(with: member.peer, because: error, afterGrace: !member.wasClosedHere)
         events.append(.stateChanged(member.peer, .notConnected))
     }
 
@@ -69,21 +69,21 @@ extension SessionCore {
         returning = returning.filter { $0 != peer.id }.suffix(Self.memoryLimit - 1) + [peer.id]
     }
 
-    func meet(_ list: [Whereabouts], introducedBy introducer: Member) {
+    func meet(_ list: [MemberInfo], introducedBy introducer: Member) {
         guard options.introducesPeers else { return }
-        for whereabouts in list.prefix(options.maximumPeers) where whereabouts.id != identity.peer.id {
-            if members[whereabouts.id] == nil {
-                join(whereabouts, callingAfter: identity.peer.id < whereabouts.id ? 0 : Self.courtesy)
+        for memberInfo in list.prefix(options.maximumPeers) where memberInfo.id != identity.peer.id {
+            if members[memberInfo.id] == nil {
+                join(memberInfo, callingAfter: identity.peer.id < memberInfo.id ? 0 : Self.deferralTime)
             }
-            members[whereabouts.id]?.introducers.insert(introducer.peer.id)
-            admissions[whereabouts.id]?.introducers.insert(introducer.peer.id)
+            members[memberInfo.id]?.introducers.insert(introducer.peer.id)
+            admissions[memberInfo.id]?.introducers.insert(introducer.peer.id)
         }
     }
 
-    func join(_ whereabouts: Whereabouts, callingAfter delay: Double) {
-        guard let peer = Peer(id: whereabouts.id, displayName: whereabouts.name), hasRoom(for: peer) else { return }
-        if admissions[peer.id]?.isWanted != true { refreshRoutes(to: whereabouts) }
-        admission(for: peer).join(whereabouts, callingAfter: delay)
+    func join(_ memberInfo: MemberInfo, callingAfter delay: Double) {
+        guard let peer = Peer(id: memberInfo.id, displayName: memberInfo.name), hasRoom(for: peer) else { return }
+        if admissions[peer.id]?.isWanted != true { refreshRoutes(to: memberInfo) }
+        admission(for: peer).join(memberInfo, callingAfter: delay)
     }
 
     private func admission(for peer: Peer) -> Admission {
@@ -110,8 +110,8 @@ extension SessionCore {
             old !== new && old.introducers.union([old.peer.id]).isDisjoint(with: new.introducers.union([new.peer.id]))
         }
         guard !strangers.isEmpty else { return }
-        let introduction = Packet(.introduce, json: [new.whereabouts])
+        let introduction = Packet(.introduce, json: [new.memberInfo])
         for old in strangers { old.link.send(introduction) }
-        new.link.send(Packet(.introduce, json: strangers.map(\.whereabouts)))
+        new.link.send(Packet(.introduce, json: strangers.map(\.memberInfo)))
     }
 }

@@ -3,13 +3,13 @@ import PeerLinks
 import PeerLinksLAN
 import ShakeSystem
 
-/// All that a `PeerSession` is, on the event loop.
+/// The state and logic behind a `PeerSession`, on the event loop.
 @EventLoop
 final class SessionCore {
     enum Phase {
         case active
         /// With the members to rejoin.
-        case suspended([Whereabouts])
+        case suspended([MemberInfo])
         case closed
     }
 
@@ -69,7 +69,7 @@ final class SessionCore {
 
     var hello: Hello {
         Hello(
-            name: identity.peer.displayName, addresses: Whereabouts.portable(ownAddresses.map(\.description)),
+            name: identity.peer.displayName, addresses: MemberInfo.portable(ownAddresses.map(\.description)),
             messageLimit: options.maximumMessageSize)
     }
 
@@ -95,11 +95,11 @@ final class SessionCore {
 
     /// Addresses that don't answer datagrams are forgotten after a while, so they are given again before each dial.
     func refreshRoutes(to run: RunID, at addresses: [String]) {
-        network.introduce(run, at: Whereabouts.portable(addresses))
+        network.introduce(run, at: MemberInfo.portable(addresses))
     }
 
-    func refreshRoutes(to whereabouts: Whereabouts) {
-        refreshRoutes(to: whereabouts.run, at: whereabouts.addresses)
+    func refreshRoutes(to memberInfo: MemberInfo) {
+        refreshRoutes(to: memberInfo.run, at: memberInfo.addresses)
     }
 
     func state(of peer: Peer) -> ConnectionState {
@@ -150,7 +150,7 @@ final class SessionCore {
 
     func suspend() async {
         guard isActive else { return }
-        phase = .suspended(members.values.map(\.whereabouts))
+        phase = .suspended(members.values.map(\.memberInfo))
         visibility.isActive = false
         board.acceptsLinks = false
         for admission in admissions.values { admission.fail(.inactive) }
@@ -164,7 +164,7 @@ final class SessionCore {
         phase = .active
         visibility.isActive = true
         board.acceptsLinks = true
-        for whereabouts in former { join(whereabouts, callingAfter: 0) }
+        for memberInfo in former { join(memberInfo, callingAfter: 0) }
     }
 
     func close() async {
@@ -211,7 +211,7 @@ final class SessionCore {
             connector.present.insert(run)
         case .lost(let run):
             connector.present.remove(run)
-            visibility.hear(edition: nil, from: run)
+            visibility.hear(revision: nil, from: run)
         case .linked(let link):
             connector.admit(link)
         case .hint(let hint, let run):
@@ -219,8 +219,8 @@ final class SessionCore {
             switch hint.first.flatMap(HintKind.init) {
             case .callBack: connector.callBack(run, token: payload, isMember: false)
             case .dtls:
-                for member in members.values where member.whereabouts.run == run { member.receive(datagram: payload) }
-            case .edition: visibility.hear(edition: payload.first, from: run)
+                for member in members.values where member.memberInfo.run == run { member.receive(datagram: payload) }
+            case .revision: visibility.hear(revision: payload.first, from: run)
             case nil: break
             }
         case .notice:

@@ -20,8 +20,8 @@ final class Visibility {
     private var reportedSilent: Set<RunID> = []
     private var radioProblem: Diagnosis?
     /// Counts the changes of `info`.
-    private var edition: UInt8 = 0
-    private lazy var inquirer = Inquirer(board: board) { [weak self] in self?.note($1, from: $0) }
+    private var revision: UInt8 = 0
+    private lazy var listingFetcher = ListingFetcher(board: board) { [weak self] in self?.note($1, from: $0) }
 
     init(
         of peer: Peer, on network: LocalNetwork, board: Switchboard, events: EventQueue<PeerSession.Event>,
@@ -34,7 +34,7 @@ final class Visibility {
         self.options = options
         directory = Directory(ownID: peer.id)
         network.onAdvertisement = { [weak self] run, entries in
-            self?.inquirer.forget(run)
+            self?.listingFetcher.forget(run)
             self?.note(entries, from: run)
         }
         network.onAvahiState = { [weak self] state in
@@ -53,7 +53,7 @@ final class Visibility {
     func startAdvertising(info: [String: String]) throws(NearbyError) {
         try validate(txt: info, entryLimit: 250, totalLimit: 1000)
         try requireDiscovery()
-        if info != self.info { edition &+= 1 }
+        if info != self.info { revision &+= 1 }
         self.info = info
         update()
     }
@@ -81,8 +81,10 @@ final class Visibility {
     }
 
     /// Nil if the run has gone, or doesn't advertise.
-    func hear(edition: UInt8?, from run: RunID) {
-        if edition == nil || directory.filter != nil && board.isSlow(run) { inquirer.hear(edition: edition, from: run) }
+    func hear(revision: UInt8?, from run: RunID) {
+        if revision == nil || directory.filter != nil && board.isSlow(run) {
+            listingFetcher.hear(revision: revision, from: run)
+        }
     }
 
     /// Tells once of each device that is advertised but doesn't answer, which would otherwise just be missing.
@@ -122,7 +124,7 @@ final class Visibility {
         network.info = info.map { Directory.entries(for: peer, info: $0) } ?? [:]
         network.isAdvertising = isOn
         network.isBrowsing = isOn
-        board.show([HintKind.edition.rawValue] + (listing == nil ? [] : [edition]))
+        board.show([HintKind.revision.rawValue] + (listing == nil ? [] : [revision]))
         directory.filter = isActive ? filter : nil
         publishChanges()
     }

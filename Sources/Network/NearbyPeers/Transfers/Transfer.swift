@@ -26,7 +26,7 @@ final class Transfer {
     private let changed = Condition()
     private var stage = Stage.offered
     private var link: Link?
-    private var doom: LoopTimer?
+    private var failureTimer: LoopTimer?
     private var unread: [Packet] = []
     private var unreadCost = 0
 
@@ -75,7 +75,7 @@ final class Transfer {
     }
 
     func fail(_ error: NearbyError, after seconds: Double) {
-        doom = doom ?? LoopTimer(after: seconds) { [weak self] in self?.fail(error) }
+        failureTimer = failureTimer ?? LoopTimer(after: seconds) { [weak self] in self?.fail(error) }
     }
 
     func cancel() {

@@ -45,7 +45,7 @@ package struct Packet: Sendable {
 enum HintKind: UInt8 {
     case callBack = 1
     case dtls = 2
-    case edition = 3
+    case revision = 3
 }
 
 /// Why a peer won't go on. It is a number, so no text of the peer's ends up in an error.
@@ -85,7 +85,7 @@ package struct Hello: Codable {
 }
 
 /// A member of the session, and where it is.
-package struct Whereabouts: Codable {
+package struct MemberInfo: Codable {
     static let addressLimit = 8
 
     package var id: String

@@ -20,7 +20,7 @@ extension Motion {
         var finder = NearMissFinder()
         for sample in samples(seconds: 8, noise: 0.01) {
             #expect(detector.add(sample) == nil)
-            if let look = detector.look { finder.add(look) }
+            if let evaluation = detector.evaluation { finder.add(evaluation) }
         }
         return finder.nearest
     }

@@ -38,29 +38,29 @@ struct AirTests {
     @Test func aPeerIsFollowedThroughRestartsAndNewAddresses() throws {
         let first = try advertisement(from: 1)
         let second = try advertisement(from: 2)
-        var earshot = Earshot()
-        #expect(earshot.hear(first, from: "a", at: 0) == [.found(first.sender)])
-        #expect(earshot.hear(first, from: "b", at: 1) == [])
-        #expect(earshot.peers[first.sender]?.device == "b")
-        #expect(earshot.hear(second, from: "b", at: 2) == [.lost(first.sender), .found(second.sender)])
+        var scanResults = ScanResults()
+        #expect(scanResults.add(first, from: "a", at: 0) == [.found(first.sender)])
+        #expect(scanResults.add(first, from: "b", at: 1) == [])
+        #expect(scanResults.peers[first.sender]?.device == "b")
+        #expect(scanResults.add(second, from: "b", at: 2) == [.lost(first.sender), .found(second.sender)])
     }
 
     @Test func silenceIsAbsenceUnlessThePeerIsConnected() throws {
         let peer = try advertisement(from: 1)
-        var earshot = Earshot()
-        _ = earshot.hear(peer, from: "a", at: 0)
-        #expect(earshot.expire(at: 31, connected: []) == [])
-        #expect(earshot.expire(at: 100, connected: ["a"]) == [])
-        #expect(earshot.expire(at: 131, connected: []) == [])
-        #expect(earshot.expire(at: 136, connected: []) == [.lost(peer.sender)])
+        var scanResults = ScanResults()
+        _ = scanResults.add(peer, from: "a", at: 0)
+        #expect(scanResults.expire(at: 31, connected: []) == [])
+        #expect(scanResults.expire(at: 100, connected: ["a"]) == [])
+        #expect(scanResults.expire(at: 131, connected: []) == [])
+        #expect(scanResults.expire(at: 136, connected: []) == [.lost(peer.sender)])
     }
 
     @Test func aFloodPushesNobodyOut() throws {
-        var earshot = Earshot()
+        var scanResults = ScanResults()
         for number in 1...1000 as ClosedRange<UInt32> {
-            _ = earshot.hear(try advertisement(from: number), from: "\(number)", at: 0)
+            _ = scanResults.add(try advertisement(from: number), from: "\(number)", at: 0)
         }
-        #expect(earshot.peers.count == Earshot.capacity)
-        #expect(earshot.peers[try advertisement(from: 1).sender] != nil)
+        #expect(scanResults.peers.count == ScanResults.capacity)
+        #expect(scanResults.peers[try advertisement(from: 1).sender] != nil)
     }
 }

@@ -12,14 +12,15 @@ private final class End {
     private(set) var received: [UInt8] = []
     private(set) var endings: [String?] = []
     private let isDialer: Bool
-    private let patience: Double
+    private let gapTimeout: Double
     lazy var pipe: BrokerPipe = BrokerPipe(
-        id: 7, origin: "test", isDialer: isDialer, patience: patience, send: { [weak self] in self?.outbox.append($0) },
+        id: 7, origin: "test", isDialer: isDialer, gapTimeout: gapTimeout,
+        send: { [weak self] in self?.outbox.append($0) },
         onEnd: {})
 
-    init(isDialer: Bool, patience: Double = 1000) {
+    init(isDialer: Bool, gapTimeout: Double = 1000) {
         self.isDialer = isDialer
-        self.patience = patience
+        self.gapTimeout = gapTimeout
         pipe.start { [weak self] event in
             switch event {
             case .received(let bytes): self?.received += bytes
@@ -48,17 +49,17 @@ struct PipeTests {
 
     @Test(arguments: 0..<10 as Range<UInt64>)
     func bytesSurviveRepeatsAndDisorder(seed: UInt64) {
-        var chance = SeededGenerator(seed: seed)
+        var generator = SeededGenerator(seed: seed)
         dialer.write(Self.payload)
         other.write(Array(Self.payload.dropFirst()))
         var past: [(Chunk, End)] = []
         while !dialer.outbox.isEmpty || !other.outbox.isEmpty {
             for (from, to) in [(dialer, other), (other, dialer)] {
-                guard let index = from.outbox.indices.randomElement(using: &chance) else { continue }
+                guard let index = from.outbox.indices.randomElement(using: &generator) else { continue }
                 let chunk = from.outbox.remove(at: index)
                 past.append((chunk, to))
                 to.pipe.receive(chunk)
-                if let (repeated, end) = past.randomElement(using: &chance) { end.pipe.receive(repeated) }
+                if let (repeated, end) = past.randomElement(using: &generator) { end.pipe.receive(repeated) }
             }
         }
         #expect(other.received == Self.payload)
@@ -81,7 +82,7 @@ struct PipeTests {
     }
 
     @Test func aLostChunkEndsThePipeAtBothEnds() async throws {
-        let other = End(isDialer: false, patience: 0.01)
+        let other = End(isDialer: false, gapTimeout: 0.01)
         for byte: UInt8 in 1...3 { dialer.write([byte]) }
         dialer.outbox.remove(at: 1)
         dialer.carry(to: other)
@@ -91,7 +92,7 @@ struct PipeTests {
     }
 
     @Test func theOpeningIsRepeatedUntilAnswered() async throws {
-        let dialer = End(isDialer: true, patience: 0.01)
+        let dialer = End(isDialer: true, gapTimeout: 0.01)
         dialer.write([1])
         try await until { dialer.outbox.count >= 3 }
         dialer.carry(to: other)

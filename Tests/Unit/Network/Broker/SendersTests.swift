@@ -49,6 +49,6 @@ struct SendersTests {
         for (index, id) in ids.enumerated() { listener.senders.note(id, at: Double(index) / 1000) }
         #expect(listener.senders.heard(since: 0).count <= Senders.capacity)
         #expect(ids.suffix(Senders.capacity / 2).allSatisfy { listener.senders.knows($0, at: 13) })
-        #expect(!ids.contains { listener.senders.knows($0, at: 13 + Senders.memory) })
+        #expect(!ids.contains { listener.senders.knows($0, at: 13 + Senders.retentionSeconds) })
     }
 }

@@ -44,8 +44,8 @@ struct SettingsTests {
     }
 
     @Test func waitsDoubleUpToALimitAndAreSpread() {
-        var (backoff, chance) = (Backoff(), SeededGenerator(seed: 2))
-        let waits = (0..<50).map { _ in backoff.next(using: &chance) }
+        var (backoff, generator) = (Backoff(), SeededGenerator(seed: 2))
+        let waits = (0..<50).map { _ in backoff.next(using: &generator) }
         for (wait, ceiling) in zip(waits, [0.5, 1, 2, 4, 8] + Array(repeating: 10, count: 45)) {
             #expect((ceiling / 2...ceiling).contains(wait))
         }

@@ -53,10 +53,11 @@ struct WireTests {
     }
 
     @Test func whateverDecodesEncodesToTheSameBytes() {
-        var chance = SeededGenerator(seed: 1)
+        var generator = SeededGenerator(seed: 1)
         var decoded = 0
         for _ in 0..<5000 {
-            let bytes = (0..<Int.random(in: 0...30, using: &chance)).map { _ in UInt8.random(in: 0...7, using: &chance)
+            let bytes = (0..<Int.random(in: 0...30, using: &generator)).map { _ in
+                UInt8.random(in: 0...7, using: &generator)
             }
             guard let message = BrokerMessage(bytes) else { continue }
             #expect(message.bytes == bytes)

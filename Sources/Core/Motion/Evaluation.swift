@@ -1,6 +1,6 @@
-/// What the detector made of the motion at one moment. It looks every 80 ms, while there is any.
-package struct Look: Sendable {
-    static let interval = MotionHistory.interval * Double(ShakeFeatures.framesPerLook)
+/// The detector's score and measures at one moment. It makes one every 80 ms while there is motion.
+package struct Evaluation: Sendable {
+    static let interval = MotionHistory.interval * Double(ShakeFeatures.framesPerEvaluation)
 
     package let time: Double
     /// The score, less the threshold: above zero, a shake begins.

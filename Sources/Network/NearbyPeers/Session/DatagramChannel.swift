@@ -3,9 +3,9 @@ import ShakeSystem
 
 /// Seals and opens a member's unreliable messages. DTLS is set up over the link when either side first needs it.
 @EventLoop
-final class DatagramLane {
+final class DatagramChannel {
     /// How long the first messages wait for the handshake before they take the link instead.
-    private static let patience = 5.0
+    private static let handshakeTimeout = 5.0
 
     private let link: Link
     private let key: DeviceKey
@@ -40,7 +40,7 @@ final class DatagramLane {
     }
 
     func waitUntilReady() async {
-        try? await changed.wait(before: (begunAt ?? 0) + Self.patience) { isReady || dtls == nil }
+        try? await changed.wait(before: (begunAt ?? 0) + Self.handshakeTimeout) { isReady || dtls == nil }
     }
 
     /// Nil if DTLS is not to be had.

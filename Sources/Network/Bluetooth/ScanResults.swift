@@ -1,7 +1,7 @@
 import PeerLinks
 
-/// Who has been heard lately, and where. It has no socket and reads no clock.
-package struct Earshot {
+/// The peers whose advertisements were received lately, and their addresses. It has no socket and reads no clock.
+package struct ScanResults {
     package struct Entry {
         /// BlueZ's object for the address.
         package let device: String
@@ -23,7 +23,7 @@ package struct Earshot {
     package init() {}
 
     /// When it is full, those who were here before a flood stay.
-    package mutating func hear(_ advertisement: Advertisement, from device: String, at now: Double) -> [Change] {
+    package mutating func add(_ advertisement: Advertisement, from device: String, at now: Double) -> [Change] {
         let sender = advertisement.sender
         // Another id at the same address is a restart.
         var changes = forget { $0 != sender && $1.device == device }

@@ -1,6 +1,6 @@
 /// What is there now, and what the application has been told. Changes that nobody has read yet cancel out, so services
 /// that come and go take no room however slowly it reads.
-struct Roster<Value: Equatable> {
+struct ChangeTracker<Value: Equatable> {
     private(set) var current: [String: Value] = [:]
     private var reported: [String: Value] = [:]
     private var changed: Set<String> = []

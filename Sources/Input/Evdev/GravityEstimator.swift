@@ -1,7 +1,7 @@
 import ShakeMotion
 
 /// Measures gravity in a sensor's own counts, from the first stretch in which it lies still.
-struct GravityGauge {
+struct GravityEstimator {
     private static let restSeconds = 0.4
     private static let tolerance = 0.06
 

@@ -1,7 +1,7 @@
 import ShakeMotion
 
 /// The lowest and highest reading of each axis in each slice of time: all that a plot can show, in bounded memory.
-struct MotionOutline {
+struct MotionEnvelope {
     typealias Point = (time: Double, value: Double)
 
     private struct Slice {
