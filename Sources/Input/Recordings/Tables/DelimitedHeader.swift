@@ -19,7 +19,7 @@ struct DelimitedHeader {
             bytesSeen += line.count
             try checkVersion(line)
             if !line.isComment,
-                let found = header?.claiming(line, request: request) ?? numbered(for: line, request: request)
+                let found = header?.matching(line, request: request) ?? numbered(for: line, request: request)
             {
                 stream.unreadLine()
                 return found
@@ -48,7 +48,7 @@ struct DelimitedHeader {
 
     static func named(by line: Bytes, _ request: TableRequest) -> DelimitedHeader? {
         // NumPy and gnuplot put the header in a comment.
-        let line = Bytes(rebasing: line.drop { $0.is("#") || $0.is("%") || $0.is("/") })
+        let line = afterLabel(in: line) ?? (line.first == .quote ? nil : line.commentText) ?? line
         let present = delimiters.filter(line.contains)
         // Spaces part the columns only where nothing else does.
         for delimiter in present where delimiter != .space || present.allSatisfy(\.isBlank) {
@@ -63,6 +63,16 @@ struct DelimitedHeader {
             if let plan = ColumnPlan(names: names, request: request) { return Self(plan: plan, delimiter: delimiter) }
         }
         return nil
+    }
+
+    /// Loggers write `;Headers, time,x,y,z` or `#Fields: time x y z`, where the first word names no column.
+    private static func afterLabel(in line: Bytes) -> Bytes? {
+        let marks = line.prefix { "\"#;/%!*'@- ".utf8.contains($0) }
+        guard marks.contains(where: { $0 != .quote && $0 != .space }),
+            let end = line[marks.count...].firstIndex(where: ",;:=\t".utf8.contains),
+            ["header", "headers", "columns", "fields"].contains(ColumnName.key(line.part(0, end).text))
+        else { return nil }
+        return line.part(end + 1, line.count)
     }
 
     /// A table with no header, if `--columns` numbers cells of this line that hold numbers.
@@ -80,7 +90,7 @@ struct DelimitedHeader {
     }
 
     /// This header, if the line is one of its rows. One good cell is enough, so that a bad one is reported.
-    private func claiming(_ line: Bytes, request: TableRequest) -> DelimitedHeader? {
+    private func matching(_ line: Bytes, request: TableRequest) -> DelimitedHeader? {
         let cells = CellSplitter.cells(in: line, delimiter: delimiter)
         let used = plan.columns.compactMap { $0 }.filter { $0 < cells.count }
         guard used.count > 1, used.contains(where: { cells[$0].number != nil }) else { return nil }
