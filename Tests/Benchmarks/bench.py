@@ -1,5 +1,6 @@
 """What the benchmarks share: a network of their own, devices to run, and one way to print a figure."""
 
+import contextlib
 import csv
 import json
 import os
@@ -55,7 +56,9 @@ class Device:
         self.log = folder / "events"
         command = [str(program), "run", *self.words[1:], "--json", "--no-discovery", "--listen", "127.0.0.1:0"]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen([*command, *map(str, options)], stdout=log, stderr=subprocess.DEVNULL)
+            self.process = subprocess.Popen(
+                [*command, *map(str, options)], stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.DEVNULL
+            )
         self.address: str = self.wait_for("ready")["address"]
 
     def __enter__(self) -> "Device":
@@ -67,6 +70,15 @@ class Device:
 
     def command(self, *words: str) -> str:
         return subprocess.check_output([self.words[0], *words, *self.words[1:]], text=True, stderr=subprocess.DEVNULL)
+
+    def request(self, action: str, **keys: object) -> Event:
+        """Does what a command would, through the control socket, without the time that a process takes to start."""
+        with contextlib.chdir(self.log.parent), socket.socket(socket.AF_UNIX) as control:
+            control.connect("control.socket")
+            control.sendall(json.dumps({"version": 1, "action": action} | keys).encode())
+            control.shutdown(socket.SHUT_WR)
+            with control.makefile() as reply:
+                return dict(json.load(reply))
 
     def seen(self, name: str) -> list[Event]:
         lines = self.log.read_text().split("\n")[:-1]

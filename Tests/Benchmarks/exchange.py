@@ -22,7 +22,7 @@ def make_picture(path: Path) -> None:
 
 
 def shakematch_times(program: Path, folder: Path, picture: Path) -> list[float]:
-    replay = ["--replay", RECORDINGS / "shake-aiko.csv", "--loop"]
+    replay = ["--replay", RECORDINGS / "shake-aiko.csv", "--loop", "--no-confirm"]
     with (
         Device(program, folder / "a", *replay, picture=picture) as first,
         Device(program, folder / "b", *replay, "--peer", first.address, picture=picture) as second,

@@ -127,6 +127,10 @@ DECOYS = {
     "tablet": Fake("Wacom Intuos Pad", 400, 900, 50, identity="3:56a:bc", states_scale=True),
     "keyboard": Fake("Keyboard", 1, 1, 1, axes=(), extras=tuple(f"key={code}" for code in range(1, 58))),
 }
+GPIO_KEYS = {
+    key: Fake(f"button@{code}", 1, 1, 1, identity="19:1:1", axes=(), extras=("phys=gpio-keys/input0", f"button={code}"))
+    for key, code in [("yes", 304), ("power", 116)]
+}
 DUALSENSE = Fake(SONY, 8192, 32767, 250, counts_per_degree=16, has_clock=True, kind="dualsense", faces_y=True)
 SENSOR_HUB = Fake("accel_3d", 1000, 8000, 100, counts_per_degree=10, kind="sensor-hub")
 MPU6050 = Fake("mpu6050", 16384, 32767, 100, counts_per_degree=16.4, kind="mpu6050")

@@ -162,3 +162,19 @@ class Device:
 
     def received_names(self):
         return [contact["profile"]["userName"] for contact in self.received()]
+
+
+def meet(devices, *flags):
+    """Starts the devices on loopback, each with its own flags, and waits until all have found all."""
+    runs = []
+    for device, own in zip(devices, flags, strict=True):
+        runs.append(device.start(*own, *[word for run in runs for word in ("--peer", run.address)]))
+    for run in runs:
+        run.wait_for("peerFound", count=len(runs) - 1)
+    return runs
+
+
+def shake(*devices, seconds=3):
+    """Has the running devices act as if shaken, all at once."""
+    commands = [Process([*d.prefix, PROGRAM, "shake", "--seconds", seconds, "--data-dir", d.folder]) for d in devices]
+    assert [command.finish() for command in commands] == [0] * len(devices)

@@ -5,7 +5,8 @@ import re
 import subprocess
 import time
 
-from harness import PROFILES, RECORDINGS, shakematch
+import pytest
+from harness import PROFILES, PROGRAM, RECORDINGS, Process, need, shakematch
 
 
 def events_of(*arguments, **options):
@@ -21,7 +22,9 @@ def test_it_needs_nothing_fits_a_terminal_and_prints_commands_that_work(tmp_path
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     done = shakematch("demo", cwd="/")
     output = done.stdout
-    assert "\x1b" not in output and "Aiko Tanaka has your profile" in output and "Ben Okafor has your profile" in output
+    assert "\x1b" not in output and "Aiko Tanaka has your card" in output and "Ben Okafor has your card" in output
+    first, second = re.findall(r"\d{3} \d{3}", output)
+    assert first == second
     story = (output + done.stderr).split("To see")[0].splitlines()
     assert len(story) <= 17 and max(map(len, story)) <= 80
     cards = [json.loads(subprocess.check_output(line, shell=True)) for line in re.findall(r".* received .*", output)]
@@ -52,12 +55,15 @@ def test_it_takes_profiles_and_shows_a_check_code(tmp_path):
     assert cards_by_device(events) == {"mei": "Dev Rao", "dev": "Mei Lin"}
 
 
-def test_two_couples_each_get_their_own_partner(tmp_path):
+@pytest.mark.parametrize("flags", [[], ["--match", "pair"]], ids=["by motion", "by number"])
+def test_two_couples_each_get_their_own_partner(tmp_path, flags):
+    events, _ = events_of("--couples", *flags, "--data-dir", tmp_path)
     partners = {"aiko": "Ben Okafor", "ben": "Aiko Tanaka", "chloe": "Dev Rao", "dev": "Chloé Martin"}
-    # Commitments close at a fixed time, so a busy machine may need another try. It may never get a wrong partner.
-    for _ in range(3):
-        cards = cards_by_device(events_of("--couples", "--data-dir", tmp_path, status=None)[0])
-        assert cards.items() <= partners.items()
-        if cards == partners:
-            break
-    assert cards == partners
+    assert cards_by_device(events) == partners
+    assert {event["device"] for event in events if event["event"] == "confirm"} == set(partners)
+
+
+def test_in_a_terminal_it_needs_no_key(tmp_path):
+    need("script")
+    done = Process(["script", "-qec", f"{PROGRAM} demo --data-dir {tmp_path}", "/dev/null"])
+    assert done.finish() == 0 and done.text.count("A new contact") == 2

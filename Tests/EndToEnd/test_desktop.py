@@ -8,7 +8,7 @@ import urllib.request
 from pathlib import Path
 
 import pytest
-from harness import PROGRAM, ROOT, Process, eventually, need, shakematch
+from harness import PROGRAM, ROOT, Process, eventually, meet, need, shake, shakematch
 
 BUS = """<busconfig><type>session</type><listen>unix:path={path}</listen><policy context="default">
 <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
@@ -73,11 +73,6 @@ def status(device):
     return json.loads(device.command("status", "--json", status=None).stdout)
 
 
-def shake(*devices):
-    for device in devices:
-        device.command("shake", "--seconds", "4")
-
-
 def test_the_entry_is_valid_and_its_commands_exist(tmp_path):
     need("desktop-file-validate")
     entry = (ROOT / "Packaging/shakematch.desktop").read_text().replace("@PREFIX@", "/usr")
@@ -126,7 +121,7 @@ def test_a_launch_that_fails_says_why_on_the_desktop(desktop, browser):
 
 def test_a_pause_hides_the_device_and_outlasts_a_restart(person):
     aiko, ben = person("Aiko"), person("Ben")
-    second = ben.start()
+    second = ben.start("--no-confirm")
     first = aiko.start("--peer", second.address)
     peer = first.wait_for("peerFound")["peer"]
     second.wait_for("peerFound")
@@ -149,16 +144,14 @@ def test_a_pause_hides_the_device_and_outlasts_a_restart(person):
     second.wait_for("peerFound", count=2)
     first.wait_for("peerFound")
     shake(aiko, ben)
+    aiko.command("accept", first.wait_for("confirm")["code"])
     first.wait_for("received", userName="Ben")
 
 
 def test_the_code_is_answered_in_a_notification_and_a_name_stays_text(desktop, person):
     aiko, ben = person("Aiko"), person("Ben")
     ben.command("profile", "set", "--name", "<i>Ben</i> & Sons")
-    first = aiko.start("--confirm", "--notify")
-    second = ben.start("--peer", first.address)
-    for run in first, second:
-        run.wait_for("peerFound")
+    first, second = meet([aiko, ben], ["--notify"], ["--no-confirm"])
 
     for count, button in enumerate(["Decline", "Accept"], start=1):
         shake(aiko, ben)
@@ -175,3 +168,15 @@ def test_the_code_is_answered_in_a_notification_and_a_name_stays_text(desktop, p
     second.wait_for("received", userName="Aiko")
     # This is the text as dunst hands it to its markup engine.
     desktop.dunst.wait_for_text("New contact: &lt;i&gt;Ben&lt;/i&gt; &amp; Sons")
+
+
+def test_the_partner_is_picked_in_a_notification(desktop, person):
+    people = _, ben, _ = [person(name) for name in ["Aiko", "Ben", "Cleo"]]
+    first, second, _ = meet(people, ["--notify"], [], [])
+    shake(*people)
+    desktop.dunst.wait_for_text("Your number is " + first.wait_for("choose")["number"])
+    first.wait_for("shakeEnded")
+    desktop.wait_for_count(1)
+    desktop.press(second.wait_for("choose")["number"])
+    code = eventually(lambda: status(ben).get("code"))
+    desktop.dunst.wait_for_text(f"Check code {code[:3]} {code[3:]}")

@@ -18,7 +18,7 @@ from harness import PROGRAM, ROOT, Device, Process, need
 RELEASED = ROOT / "Tests/Fixtures/1"
 # Without these, root may write anywhere.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"] if os.geteuid() == 0 else []
-GROUP = ("--match", "group")
+GROUP = ("--match", "group", "--no-confirm")
 ALONE = ("--no-discovery", "--listen", "127.0.0.1:0")
 
 

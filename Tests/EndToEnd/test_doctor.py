@@ -50,7 +50,7 @@ def test_a_healthy_pair(lan, person):
 
 def test_no_profile_and_no_sensor_and_nothing_is_written(lan, tmp_path):
     device = Device(tmp_path / "new", "new", lan(1).hosts[0])
-    expect(device, "profile", "problem", "no profile", "profile set --name")
+    expect(device, "profile", "problem", "no card", "profile set --name")
     expect(device, "sensor", "problem", "/dev/input/event999", flags=["--device", "/dev/input/event999"])
     assert not device.folder.exists()
 

@@ -10,6 +10,7 @@ import pytest
 from harness import PROFILES, RECORDINGS, SHARED, Device, eventually, shakematch
 
 AIKO_SHAKE, BEN_SHAKE, WALKING, REST = (RECORDINGS / f"{n}.csv" for n in ["shake-aiko", "shake-ben", "walking", "rest"])
+UNASKED_SHAKE = ("--replay", AIKO_SHAKE, "--no-confirm")
 
 
 def with_picture(person, name, host=None):
@@ -42,6 +43,9 @@ def test_two_shakers_exchange_over_avahi_and_a_walker_is_left_out(person, lan):
     start = time.time() + 8
     runs = [d.start("--replay", r, "--start-at", start) for d, r in zip(devices, recordings, strict=True)]
 
+    (code,) = {run.wait_for("confirm", needsAnswer=True)["code"] for run in runs[:2]}
+    for device in devices[:2]:
+        device.command("accept", code)
     assert [run.finish() for run in runs[:2]] == [0, 0]
     assert_has_card_of(devices[0], "Ben")
     assert_has_card_of(devices[1], "Aiko")
@@ -125,7 +129,7 @@ def test_a_capture_holds_no_profile_text(person, lan, tmp_path):
     capture.wait_for_text("listening")
     words = ["Aikonomicon", "Benvolio", "private-note-text", "hidden@example.org"]
     flags = ["--note", words[2], "--email", words[3], "--image", PROFILES / "aiko.png"]
-    runs = [person(n, h, flags).start("--replay", AIKO_SHAKE) for n, h in [(words[0], a), (words[1], b)]]
+    runs = [person(n, h, flags).start(*UNASKED_SHAKE) for n, h in [(words[0], a), (words[1], b)]]
     assert [run.finish() for run in runs] == [0, 0]
     capture.stop()
 
@@ -168,7 +172,7 @@ def test_a_signal_withdraws_the_advertisement(person, lan, number):
 
 def test_without_avahi_it_says_so_once_and_keeps_trying(person, lan):
     hosts = lan(2, avahi=False).hosts
-    runs = [person(n, h).start("--replay", AIKO_SHAKE) for n, h in zip(["Aiko", "Ben"], hosts, strict=True)]
+    runs = [person(n, h).start(*UNASKED_SHAKE) for n, h in zip(["Aiko", "Ben"], hosts, strict=True)]
     runs[0].wait_for_text("avahi-daemon")
     time.sleep(3)
     for host in hosts:

@@ -36,7 +36,7 @@ printf '[server]\\nhost-name=%s\\n[wide-area]\\nenable-wide-area=no\\n' $1 > /ru
 avahi-daemon -f /run/avahi.conf --no-drop-root --no-chroot --no-rlimits 2>/out/$1.avahi &
 export XDG_DATA_HOME=/tmp/$1
 shakematch profile set --name $1
-shakematch run --replay /data/shake-$1.csv --timeout 90
+shakematch run --replay /data/shake-$1.csv --no-confirm --timeout 90
 shakematch received --json > /out/$1.json
 ip addr show wlan0 > /out/$1.addresses
 """

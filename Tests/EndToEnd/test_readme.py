@@ -31,7 +31,7 @@ def test_two_terminals_twice_and_what_follows(lan, type_in, tmp_path, avahi):
     for blocks in [(FIRST_TERMINAL, SECOND_TERMINAL), (SECOND_TERMINAL, FIRST_TERMINAL)]:
         terminals = [type_in(host, block) for block in blocks]
         assert [terminal.finish() for terminal in terminals] == [0, 0]
-        assert all("has your profile" in terminal.text for terminal in terminals)
+        assert all("has your card" in terminal.text for terminal in terminals)
     rest = type_in(host, DETECT + RECEIVED)
     assert rest.finish() == 0
     assert rest.lines.count("Ben Okafor <ben@example.org>") == 1
@@ -46,6 +46,9 @@ def test_two_real_devices(lan, type_in):
         terminal.wait_for_text("is near")
     for host in hosts:
         type_in(host, "shakematch shake")
+    for host, terminal in zip(hosts, terminals, strict=True):
+        terminal.wait_for_text("Answer with")
+        type_in(host, re.findall(r"Answer with `(.*)`", terminal.text)[0])
     for terminal in terminals:
         terminal.wait_for_text("aiko@example.org")
 

@@ -74,7 +74,7 @@ shakematch record /tmp/polled.csv --seconds 2 & sleep 1.5; intervals; wait; inte
 
 scene exchange
 shakematch profile set --data-dir /tmp/ben --name Ben --id ben --image /data/ben.png
-start_run --listen 127.0.0.1:4100
+start_run --listen 127.0.0.1:4100 --no-confirm
 cat pad.rest pad.shake pad.rest | {DUALSENSE.command} & pad=$!
 shakematch run --data-dir /tmp/ben --no-discovery --peer 127.0.0.1:4100 --replay /data/{shake_file().name} \
     --start-at $(($(date +%s) + 5)); echo "STATUS $?"

@@ -4,14 +4,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from fake_sensors import DECOYS, DUALSENSE, LSM9DS1, MPU6050, SENSOR_HUB, TABLE, read_motion
+from fake_sensors import DECOYS, DUALSENSE, GPIO_KEYS, LSM9DS1, MPU6050, SENSOR_HUB, TABLE, read_motion
 from harness import ROOT, need, unavailable
 from sensor_scenes import play
 
 pytestmark = pytest.mark.xdist_group("iio")
 
 RULES = [Path("/lib/udev/rules.d") / name for name in ["50-udev-default.rules", "60-input-id.rules"]]
-PLUG_EVERYTHING = "\n".join(f"sleep 60 | {device.command} &" for device in (TABLE | DECOYS).values())
+PLUG_EVERYTHING = "\n".join(f"sleep 60 | {device.command} &" for device in (TABLE | DECOYS | GPIO_KEYS).values())
 SCRIPT = f"""
 printf '%s\\n' root:x:0:0::/:/bin/sh service:x:900:900::/tmp/service:/bin/sh guest:x:901:901::/tmp/guest:/bin/sh \
     >/etc/passwd
@@ -172,11 +172,12 @@ def test_the_rule_lets_the_service_set_up_a_buffer(scenes):
     assert summary(scenes["service"])["shakes"] == 1
 
 
-def test_the_rule_opens_sensors_and_motors_and_nothing_else(scenes):
+def test_the_rule_opens_sensors_motors_and_buttons_and_nothing_else(scenes):
     nodes = [line[5:].split("|") for line in scenes["permissions"].text.splitlines() if line.startswith("NODE ")]
     sensors = {device.name for device in TABLE.values()} | {"accel_3d", "gyro_3d"}
     pad = DUALSENSE.name.removesuffix(" Motion Sensors")
     assert {name for name, _, _ in nodes} >= sensors | {pad} | {device.name for device in DECOYS.values()}
+    assert {name for name, _, _ in nodes} >= {device.name for device in GPIO_KEYS.values()}
     for name, rights, for_the_seat in nodes:
-        expected = "read" if name in sensors else "write" if name == pad else ""
+        expected = "read" if name in sensors | {GPIO_KEYS["yes"].name} else "read write" if name == pad else ""
         assert (name, rights, for_the_seat) == (name, expected, "1" if expected else "0")

@@ -90,8 +90,8 @@ def test_what_is_no_stream_is_refused(tmp_path):
 def test_a_device_on_a_fifo_is_nudged_and_then_exchanges(person, tmp_path):
     os.mkfifo(tmp_path / "motion")
     aiko, ben = person("Aiko"), person("Ben")
-    streamed = aiko.start("--stream", tmp_path / "motion", "--once")
-    pressed = ben.start("--peer", streamed.address, "--once")
+    streamed = aiko.start("--stream", tmp_path / "motion", "--once", "--no-confirm")
+    pressed = ben.start("--peer", streamed.address, "--once", "--no-confirm")
     streamed.wait_for("peerFound")
     # Each writer comes and goes, and the FIFO is read on.
     with open(tmp_path / "motion", "wb") as fifo:

@@ -4,8 +4,8 @@ import ShakeSystem
 
 @main
 enum Program {
-    static let version = "0.1.0"
-    static let summary = "Shake two devices, and each gets the other's profile"
+    static let version = "0.2.0"
+    static let summary = "Shake two devices, and each gets the other's card"
 
     static func main() async {
         signal(SIGPIPE, SIG_IGN)

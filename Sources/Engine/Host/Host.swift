@@ -110,7 +110,9 @@ package final class Host {
     }
 
     var report: HostReport {
-        HostReport(of: owner?.status, paused: isPausedByOwner, needsCard: needsCard, guests: countGuests())
+        HostReport(
+            status: owner?.status, isPaused: isPausedByOwner, needsCard: needsCard, guests: countGuests(),
+            network: owner?.network ?? networkWatch?.report(), room: setup.options.room)
     }
 
     /// Reads the card and the block list from the store again.

@@ -6,10 +6,10 @@ enum BluetoothOption {
         "bluetooth", "ADAPTER", kind: .optionalAdapter,
         help: "Also meet devices by Bluetooth LE, on the first adapter or on one such as hci1")
 
-    /// None without the option. An observer looks without being found.
+    /// Empty without the option. An observer scans but doesn't advertise.
     static func ways(for invocation: Invocation, isObserver: Bool = false) -> [Way] {
-        guard let value = invocation.value(option), value != "false" else { return [] }
-        let adapter = ["", "true"].contains(value) ? nil : value
+        guard invocation.has(option) else { return [] }
+        let adapter = invocation.explicitValue(option)
         return [Way { try BluetoothWay(adapter: adapter, in: $0, isObserver: isObserver) }]
     }
 }

@@ -23,7 +23,7 @@ enum BrokerOptions {
 
     static func ways(for invocation: Invocation, match: MatchMode = .pair) throws -> [Way] {
         guard let settings = try settings(for: invocation) else { return [] }
-        // Only `pair` has a use for the shakes before its own: they tell it when to ask for the second shake.
+        // Only `pair` needs the shakes before its own, since the person may pick the number of one.
         let listening: BrokerWay.Listening = match == .pair ? .always : .afterSpeaking
         return [Way { _ in BrokerWay(settings, listening: listening) { fix(for: $0, with: settings) } }]
     }

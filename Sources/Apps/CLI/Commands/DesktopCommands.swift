@@ -1,12 +1,12 @@
 import ShakeMatch
 
 extension Command {
-    /// For a device that runs out of sight.
+    /// The commands for a device that runs in the background.
     static let desktopCommands: [Command] = [
         OpenCommand.command,
         StatusCommand.command,
         Command(
-            name: "pause", summary: "Make the device invisible and deaf to shakes",
+            name: "pause", summary: "Hide the device from others, and have it ignore shakes",
             details: "It lasts until `resume`, across restarts too. No device need be running.", options: [.json]
         ) { try setPaused(true, for: $0) },
         Command(name: "resume", summary: "End a pause", options: [.json]) { try setPaused(false, for: $0) },
@@ -21,10 +21,10 @@ extension Command {
             try client.send(request)
         } catch is ControlClient.NotRunning {
             try PauseMark(in: invocation.dataFolder).set(isPaused)
-            // One that has started in between may have missed the mark.
+            // A device that started just now may have read the folder before this change.
             isRunning = (try? client.send(request)) != nil
         }
-        let needsCard = isRunning && (try? client.send(.status))?.host?.needsCard == true
+        let needsCard = isRunning && (try? client.report())?.needsCard == true
         let words =
             switch (isPaused, isRunning) {
             case (true, true): "Paused until `\(invocation.commandLine("resume"))`."

@@ -32,8 +32,7 @@ enum GuestOptions {
         }
         var settings: GuestServer.Settings
         do {
-            let address = invocation.value(guests).flatMap { ["", "true", "false"].contains($0) ? nil : $0 }
-            settings = GuestServer.Settings(listen: try HostAndPort(address ?? "0"))
+            settings = GuestServer.Settings(listen: try HostAndPort(invocation.explicitValue(guests) ?? "0"))
             if let chainFile = invocation.value(certificate), let keyFile = invocation.value(key) {
                 settings.certificate = try ServerCertificate(chainFile: chainFile, keyFile: keyFile)
             }

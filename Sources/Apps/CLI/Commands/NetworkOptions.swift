@@ -16,8 +16,8 @@ enum NetworkOptions {
 
 extension Invocation {
     /// The default options of a device, with the data folder and the network as asked for.
-    var networkOptions: ShakeDevice.Options {
-        var options = ShakeDevice.Options()
+    var networkOptions: DeviceOptions {
+        var options = DeviceOptions()
         options.dataFolder = dataFolder
         options.room = value(NetworkOptions.room) ?? ""
         options.listen = value(NetworkOptions.listen)

@@ -69,7 +69,7 @@ enum OpenCommand {
             usleep(30_000)
             if ending == nil, let status = device.wait(until: 0) {
                 ending = status
-                // After a double click, it may have lost the folder to its twin, which needs time to answer.
+                // After a double click, the other `open` may have started the device, which needs time to answer.
                 if !DataFolder.isLocked(folder) { break }
                 deadline = min(deadline, Clocks.monotonic + 10)
             }
@@ -94,7 +94,7 @@ enum OpenCommand {
     private static func tellDesktop(_ text: String) async {
         guard !Console.errors.isTerminal else { return }
         let notifications = Notifications()
-        notifications.show([.couldNotOpen(reason: text)])
+        notifications.show([Notice(couldNotOpen: text)])
         await notifications.finish()
     }
 

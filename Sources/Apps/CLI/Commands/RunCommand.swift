@@ -10,33 +10,34 @@ enum RunCommand {
     private static let loop = Option("loop", help: "Play the recording again and again, with a rest after short ones")
     private static let startAt = Option(
         "start-at", "UNIX_SECONDS", help: "Start the recording at this time, without waiting for a peer")
-    static let match = Option(
-        "match", choices: MatchMode.allCases.map(\.rawValue), help: "Who matches; pair by default")
-    static let confirm = Option("confirm", help: "Show a check code, and send nothing until it is accepted")
     private static let receiveOnly = Option("receive-only", help: "Give nothing")
     private static let share = Option("share", "FIELD,...", help: "Give only these fields, such as name,image,emails")
     private static let once = Option("once", help: "End after one shake's exchanges")
     static let timeout = Option("timeout", "SECONDS", help: "End this long after being ready")
     private static let optionGroups: [[Option]] = [
         [.device, .stream, .baud, replay, loop, startAt], ReadingOptions.all,
-        [.sensitivity, match, confirm, receiveOnly, share], NetworkOptions.all, BrokerOptions.all,
+        [.sensitivity], ConsentOptions.all, [receiveOnly, share], NetworkOptions.all, BrokerOptions.all,
         [BluetoothOption.option], GuestOptions.all, Signals.options,
         [once, timeout, EventHook.option, Session.web, GuestOptions.kiosk, .json],
     ]
 
     static let command = Command(
-        name: "run", summary: "Be one device: wait for shakes and exchange profiles",
+        name: "run", summary: "Run a device: wait for shakes and exchange cards",
         details: """
             It takes the best motion sensor that it finds, or waits for one, and looks for other devices through \
-            Avahi. Shake two devices at the same time, and each stores the other's profile. With --stream, a board or \
-            a script that prints x, y and z is the sensor.
+            Avahi. With --stream, a board or a script that prints x, y and z is the sensor.
+
+            Shake two devices at the same time, and both show the same check code. Nothing is sent until both people \
+            have said yes, by a key in the terminal, `accept`, the page or a notification. If several devices shook \
+            at once, each shows a number, and one of the two people first types or `pick`s the other's. With \
+            --match together or --no-confirm, this device says yes by itself.
 
             A replay waits for a peer, and two replays line up their first shakes. If the peers are all live devices, \
-            it starts after 6 s. One that doesn't loop ends the run once its exchanges are done. The status is 3 if a \
-            replay, --once or --timeout ends with no exchange.
+            it starts after 6 s. It asks nothing if its partner is on this machine. One that doesn't loop ends the \
+            run once its exchanges are done. The status is 3 if a replay, --once or --timeout ends with no exchange.
             """,
         options: Array(optionGroups.joined()),
-        rivals: [[.device, .stream, replay], [receiveOnly, share]], run: run)
+        rivals: [[.device, .stream, replay], [receiveOnly, share]] + ConsentOptions.rivals, run: run)
 
     private static func run(_ invocation: Invocation) async throws -> ExitStatus {
         var setup = Host.Setup(options: try options(from: invocation))
@@ -46,9 +47,9 @@ enum RunCommand {
         setup.options.ways = try BrokerOptions.ways(for: invocation, match: setup.options.match)
         let limit = try invocation.number(timeout, in: 0...1e9)
         let hostsGuests = try GuestOptions.areWanted(by: invocation)
-        let hosting = hostsGuests ? try await Hosting(invocation, options: setup.options.device) : nil
-        hosting?.includeOwner(&setup.options.device)
-        // The radio is the owner's alone: it has room for one device's advertisement.
+        let hosting = hostsGuests ? try await Hosting(invocation, options: setup.options) : nil
+        hosting?.includeOwner(&setup.options)
+        // An adapter can advertise only one device, so guests don't use Bluetooth.
         setup.options.ways += BluetoothOption.ways(for: invocation)
         let host: Host
         do {
@@ -56,7 +57,7 @@ enum RunCommand {
         } catch CardError.noCard {
             throw UsageError(
                 """
-                You have no profile to give yet. Set one, or run with --receive-only:
+                You have no card to give yet. Set one, or run with --receive-only:
                   \(invocation.commandLine("profile set --name 'Your Name'"))
                 """)
         } catch CardError.nothingToShare {
@@ -71,11 +72,10 @@ enum RunCommand {
         return try await session.finish()
     }
 
-    private static func options(from invocation: Invocation) throws -> ShakeDevice.Options {
+    private static func options(from invocation: Invocation) throws -> DeviceOptions {
         var options = invocation.networkOptions
         options.sensitivity = invocation.choice(.sensitivity) ?? .normal
-        options.match = invocation.choice(match) ?? .pair
-        options.confirm = invocation.has(confirm)
+        try ConsentOptions.apply(invocation, to: &options)
         do {
             options.share = invocation.has(receiveOnly) ? [] : try invocation.value(share).map(ProfileField.parse)
         } catch {
@@ -114,7 +114,7 @@ enum RunCommand {
         if let listen = invocation.value(NetworkOptions.listen), let colon = listen.lastIndex(of: ":") {
             words.append("--listen " + String(listen[...colon] + "0").shellQuoted)
         }
-        if let address = try? ControlClient(folder: invocation.dataFolder).send(.status).address {
+        if let address = try? ControlClient(folder: invocation.dataFolder).report().network?.address {
             words.append("--peer " + address.shellQuoted)
         }
         return "shakematch profile set --name 'Second device' \(elsewhere) && " + words.joined(separator: " ")

@@ -33,7 +33,7 @@ struct SensorMeter {
         case .detached:
             _ = detector.finish()
             latest = nil
-        case .attached, .notice, .finished:
+        case .attached, .notice, .hint, .finished:
             break
         }
     }

@@ -1,5 +1,6 @@
 import PeerLinks
 import ShakeMatch
+import ShakeSignals
 
 /// What `status` prints.
 struct StatusSummary: Encodable {
@@ -8,72 +9,87 @@ struct StatusSummary: Encodable {
         let detail: String
     }
 
-    private static let mostNames = 8
-
-    let running: Bool
-    let paused: Bool
-    private(set) var report: HostReport?
-    private(set) var sensor: String?
-    private(set) var room: String?
-    private(set) var ways: [Way] = []
-
-    init(notRunningButPaused paused: Bool) {
-        running = false
-        self.paused = paused
+    private struct Peer: Encodable {
+        let peer: String
+        /// The sender's own text, once it has given a card.
+        let name: String?
+        let state: PeerState
     }
 
-    init(_ reply: ControlReply) {
-        running = true
-        paused = reply.host?.paused ?? false
-        report = reply.host
-        sensor = reply.motionSource
-        room = reply.room?.isEmpty == false ? reply.room : nil
-        ways = reply.network.map(Self.ways) ?? []
+    private static let mostNames = 8
+
+    /// Nil if no device is running.
+    let report: HostReport?
+    let isPaused: Bool
+
+    private var status: Status? { report?.status }
+    private var headline: String { status?.headline ?? "Hosting" }
+    private var detail: String { status?.detail ?? "It has no device of its own." }
+    private var room: String? { report?.room.isEmpty == false ? report?.room : nil }
+    private var ways: [Way] { report?.network.map(Self.ways) ?? [] }
+    private var peers: [Peer] {
+        (status?.peers ?? [:]).sorted { $0.key < $1.key }.map { Peer(peer: $0, name: status?.names[$0], state: $1) }
     }
 
     func encode(to encoder: any Encoder) throws {
-        enum Key: CodingKey { case running, paused, sensor, room, ways }
-        try report?.encode(to: encoder)
+        enum Key: CodingKey {
+            case running, paused, needsCard, phase, instruction, headline, detail, code, prompts, choice, reason
+            case peers, guests, sensor, room, ways
+        }
         var values = encoder.container(keyedBy: Key.self)
-        try values.encode(running, forKey: .running)
-        try values.encode(paused, forKey: .paused)
-        guard running else { return }
-        try values.encode(sensor, forKey: .sensor)
+        try values.encode(report != nil, forKey: .running)
+        try values.encode(isPaused, forKey: .paused)
+        guard let report else { return }
+        try values.encode(report.needsCard, forKey: .needsCard)
+        try values.encodeIfPresent(status?.phase, forKey: .phase)
+        try values.encodeIfPresent(status?.instruction, forKey: .instruction)
+        try values.encode(headline, forKey: .headline)
+        try values.encode(detail, forKey: .detail)
+        try values.encodeIfPresent(status?.prompt?.code, forKey: .code)
+        try values.encodeIfPresent(status?.prompts, forKey: .prompts)
+        try values.encodeIfPresent(status?.choice, forKey: .choice)
+        try values.encodeIfPresent(status?.reason, forKey: .reason)
+        try values.encode(peers, forKey: .peers)
+        try values.encodeIfPresent(report.guests, forKey: .guests)
+        try values.encode(status?.motionSource, forKey: .sensor)
         try values.encode(room, forKey: .room)
         try values.encode(ways, forKey: .ways)
     }
 
     func lines(for invocation: Invocation, style: Style) -> [String] {
-        guard running else {
+        guard let report else {
             let start = "No device is running. Start one with `\(invocation.commandLine("open"))` or `run`."
-            return [start] + (paused ? ["It will start paused, until `\(invocation.commandLine("resume"))`."] : [])
+            return [start] + (isPaused ? ["It will start paused, until `\(invocation.commandLine("resume"))`."] : [])
         }
-        guard let report else { return ["A device of an earlier version is running. Start it again to see more."] }
         var rows: [(label: String, text: String)] = []
         if report.needsCard { rows.append(("Card", "none yet; `\(invocation.commandLine("open"))` asks for one")) }
-        if paused { rows.append(("Resume", "with `\(invocation.commandLine("resume"))`")) }
-        if let code = report.code { rows.append(("Code", "\(code.prefix(3)) \(code.dropFirst(3))")) }
-        if report.phase != nil {
-            rows.append(("Sensor", sensor ?? "none; `\(invocation.commandLine("shake"))` stands in"))
+        if isPaused { rows.append(("Resume", "with `\(invocation.commandLine("resume"))`")) }
+        if let status {
+            rows += status.prompts.map { ("Code", $0.spacedCode) }
+            if let choice = status.choice {
+                let others =
+                    choice.candidates.isEmpty ? "" : "; the others show " + choice.candidates.joined(separator: ", ")
+                rows.append(("Number", choice.number + others))
+            }
+            rows.append(("Sensor", status.motionSource ?? "none; `\(invocation.commandLine("shake"))` stands in"))
         }
-        if report.phase != nil, report.phase != Status.Phase.paused.rawValue {
+        if let status, status.phase != .paused {
             rows += ways.enumerated().map { ($0.offset == 0 ? "Ways" : "", $0.element.detail) }
             if let room { rows.append(("Room", room)) }
-            rows.append(("Near", Self.names(of: report.peers)))
+            rows.append(("Near", names))
         }
         if let guests = report.guests { rows.append(("Guests", String(guests))) }
-        let first = style(report.headline + (report.headline.last?.isLetter == true ? "." : ""), .bold)
-        return [first + " " + report.detail]
-            + rows.map { style($0.label.padded(toWidth: 8), .dim) + $0.text.safeForTerminal }
+        let first = style(headline + (headline.last?.isLetter == true ? "." : ""), .bold)
+        return [first + " " + detail] + rows.map { style($0.label.padded(toWidth: 8), .dim) + $0.text.safeForTerminal }
     }
 
-    private static func names(of peers: [HostReport.Peer]) -> String {
+    private var names: String {
         guard !peers.isEmpty else { return "nobody" }
         // Those who have given their names come first.
         let named = peers.compactMap { $0.name?.truncated(toWidth: 30) }
         let names = named + peers.filter { $0.name == nil }.map { "Device \($0.peer.prefix(6))" }
-        let rest = names.count > mostNames ? " and \(names.count - mostNames) more" : ""
-        return names.prefix(mostNames).joined(separator: ", ") + rest
+        let rest = names.count > Self.mostNames ? " and \(names.count - Self.mostNames) more" : ""
+        return names.prefix(Self.mostNames).joined(separator: ", ") + rest
     }
 
     private static func ways(in network: NetworkReport) -> [Way] {
@@ -99,20 +115,25 @@ struct StatusSummary: Encodable {
 enum StatusCommand {
     static let command = Command(
         name: "status", summary: "Say what the running device is doing, and who is near",
-        details: "The status is 1 if no device is running.", options: [.json], run: run)
+        details: """
+            The exit status is 1 if no device is running. With --json, `prompts` has each check code that is on show, \
+            and `choice` has this device's `number` and the `candidates`, while it must choose.
+            """,
+        options: [.json], run: run)
 
     private static func run(_ invocation: Invocation) throws -> ExitStatus {
         let summary: StatusSummary
         do {
-            summary = StatusSummary(try ControlClient(folder: invocation.dataFolder).send(.status))
+            let report = try ControlClient(folder: invocation.dataFolder).report()
+            summary = StatusSummary(report: report, isPaused: report.isPaused)
         } catch is ControlClient.NotRunning {
-            summary = StatusSummary(notRunningButPaused: PauseMark(in: invocation.dataFolder).isSet)
+            summary = StatusSummary(report: nil, isPaused: PauseMark(in: invocation.dataFolder).isSet)
         }
         if invocation.wantsJSON {
             try Console.output.json(summary)
         } else {
             try Console.output.line(summary.lines(for: invocation, style: Console.output.style).joined(separator: "\n"))
         }
-        return summary.running ? .done : .failed
+        return summary.report == nil ? .failed : .done
     }
 }

@@ -9,41 +9,42 @@ import ShakeSystem
 
 enum DemoCommand {
     private static let couples = Option("couples", help: "Show a room in which two couples shake at the same instant")
+    private static let confirm = Option("confirm", help: "Leave the answers to you, in a terminal or on the page")
     private static let profile = Option(
         "profile", "FILE", kind: .file, repeats: true, help: "A vCard or JSON card for the next device; repeatable")
 
     static let command = Command(
-        name: "demo", summary: "Watch two devices on this machine exchange profiles",
+        name: "demo", summary: "Watch two devices on this machine exchange cards",
         details: """
             Both replay a recording (built-in, synthetic ones by default) and meet over real sockets on loopback. It \
-            needs no sensor, daemon or network. Their stores go in a new folder under $TMPDIR, or under --data-dir if \
-            that is given, and yours is left alone.
+            needs no sensor, daemon or network, and it answers the check code itself. The devices keep their cards in \
+            a new folder under $TMPDIR, or under --data-dir if that is given, so yours are left alone.
 
             With --couples there are four devices, and each couple holds its two together. Timing can't tell them \
-            apart, so each finds its partner by motion.
+            apart, so each finds its partner by motion. Add --match pair to see them pick each other's numbers instead.
             """,
         operands: Operands("[A B]", count: 0...2, kind: .file),
         options: ReadingOptions.all + [
-            .sensitivity, RunCommand.match, RunCommand.confirm, profile, couples, Session.web, .json,
+            .sensitivity, ConsentOptions.match, confirm, profile, couples, Session.web, .json,
         ], run: run)
 
     /// One device of the demo.
-    private struct Part {
+    private struct Person {
         let name: String
         var card: Profile
         var recording: Replay.Recording
     }
 
     private static func run(_ invocation: Invocation) async throws -> ExitStatus {
-        let cast = try cast(for: invocation)
+        let people = try people(for: invocation)
         let root = try makeFolder(under: invocation.value(.dataFolder))
         let session = await Session(invocation, timeLimit: nil)
-        let conductor = await Conductor(of: session, cast: cast.map(\.name), invocation: invocation)
+        let director = await DemoDirector(of: session, names: people.map(\.name), invocation: invocation)
         do {
             var peers: [String] = []
-            for part in cast {
-                let host = try await Session.host(setup(for: part, under: root, meeting: peers, invocation))
-                try await conductor.start(host, as: part.name)
+            for person in people {
+                let host = try await Session.host(setup(for: person, under: root, meeting: peers, invocation))
+                try await director.start(host, as: person.name)
                 peers.append(await host.owner?.address ?? "")
             }
         } catch {
@@ -51,42 +52,49 @@ enum DemoCommand {
             throw error
         }
         let status = try await session.finish()
-        let commands = cast.map { "  \(programPath) received --json --data-dir \((root + "/" + $0.name).shellQuoted)" }
+        let commands = people.map {
+            "  \(programPath) received --json --data-dir \((root + "/" + $0.name).shellQuoted)"
+        }
         let console = invocation.wantsJSON ? Console.errors : Console.output
-        let heading = "To see what \(cast.count > 2 ? "the first couple" : "each device") received:"
+        let heading = "To see what \(people.count > 2 ? "the first couple" : "each device") received:"
         try console.line((["", heading] + commands.prefix(2)).joined(separator: "\n"))
         return status
     }
 
-    private static func cast(for invocation: Invocation) throws -> [Part] {
+    private static func people(for invocation: Invocation) throws -> [Person] {
         let files = invocation.operands
         guard files.isEmpty || (files.count == 2 && !invocation.has(couples)) else {
             throw UsageError("`demo` takes two recordings, one for each device, or none. With --couples it takes none.")
         }
-        guard !invocation.has(couples) || invocation.choice(RunCommand.match) != MatchMode.group else {
+        guard !invocation.has(couples) || matchMode(for: invocation) != .group else {
             throw UsageError("In `group` mode everyone gets everyone, so it can't show --couples.")
         }
         let names = ["aiko", "ben"] + (invocation.has(couples) ? ["chloe", "dev"] : [])
-        let areHeldTogether = invocation.has(couples) || invocation.choice(RunCommand.match) == MatchMode.together
+        let areHeldTogether = invocation.has(couples) || matchMode(for: invocation) == .together
         let recordings = areHeldTogether ? ["a", "b", "c", "d"].map { "together-" + $0 } : names.map { "shake-" + $0 }
-        var cast = try zip(names, recordings).map { name, recording in
+        var people = try zip(names, recordings).map { name, recording in
             let card = Data(builtInFile("Samples/Profiles/\(name).json") ?? [])
             let motion = builtInFile("Samples/Recordings/\(recording).csv") ?? []
-            return Part(
+            return Person(
                 name: name, card: try JSONDecoder().decode(Profile.self, from: card),
                 recording: .bytes(motion, name: "a synthetic shake"))
         }
-        for (index, path) in files.enumerated() { cast[index].recording = .file(path) }
+        for (index, path) in files.enumerated() { people[index].recording = .file(path) }
         let cards = invocation.values(profile)
-        guard cards.count <= cast.count else {
-            throw UsageError("The demo has \(cast.count) devices, so give --profile at most that many times.")
+        guard cards.count <= people.count else {
+            throw UsageError("The demo has \(people.count) devices, so give --profile at most that many times.")
         }
         for (index, path) in cards.enumerated() {
             let card = try firstCard(in: path)
-            let others = cast.filter { $0.name != cast[index].name }
-            cast[index] = Part(name: label(for: card, unlike: others), card: card, recording: cast[index].recording)
+            let others = people.filter { $0.name != people[index].name }
+            people[index] = Person(
+                name: label(for: card, unlike: others), card: card, recording: people[index].recording)
         }
-        return cast
+        return people
+    }
+
+    private static func matchMode(for invocation: Invocation) -> MatchMode {
+        invocation.choice(ConsentOptions.match) ?? (invocation.has(couples) ? .together : .pair)
     }
 
     private static func firstCard(in path: String) throws -> Profile {
@@ -99,28 +107,28 @@ enum DemoCommand {
     }
 
     /// A short name for a device's lines and its folder.
-    private static func label(for card: Profile, unlike cast: [Part]) -> String {
+    private static func label(for card: Profile, unlike people: [Person]) -> String {
         let word = card.displayName.lowercased().drop { !$0.isLetter }.prefix(while: \.isLetter).prefix(10)
         let base = word.isEmpty ? "guest" : String(word)
-        return (1...).lazy.map { $0 == 1 ? base : "\(base)\($0)" }.first { !cast.map(\.name).contains($0) } ?? base
+        return (1...).lazy.map { $0 == 1 ? base : "\(base)\($0)" }.first { !people.map(\.name).contains($0) } ?? base
     }
 
-    private static func setup(for part: Part, under root: String, meeting peers: [String], _ invocation: Invocation)
+    private static func setup(for person: Person, under root: String, meeting peers: [String], _ invocation: Invocation)
         throws -> Host.Setup
     {
-        var replay = Replay(recording: part.recording)
+        var replay = Replay(recording: person.recording)
         replay.start = .onCue
         replay.reading = try invocation.recordingOptions()
-        var options = ShakeDevice.Options()
-        options.dataFolder = root + "/" + part.name
+        var options = DeviceOptions()
+        options.dataFolder = root + "/" + person.name
         options.motion = .replay(replay)
         options.sensitivity = invocation.choice(.sensitivity) ?? .normal
-        options.match = invocation.choice(RunCommand.match) ?? .pair
-        options.confirm = invocation.has(RunCommand.confirm)
+        options.match = matchMode(for: invocation)
+        options.confirm = true
         options.listen = "127.0.0.1:0"
         options.peers = peers
         options.discovery = false
-        try ContactStore(folder: options.dataFolder).setOwnProfile(part.card)
+        try ContactStore(folder: options.dataFolder).setOwnProfile(person.card)
         var setup = Host.Setup(options: options)
         setup.endsWithReplay = !invocation.has(Session.web)
         return setup

@@ -26,12 +26,12 @@ enum BrokerCheck {
         let works = "\(settings.address) lets this machine in and passes its messages on."
         guard settings.login != nil, !settings.address.usesTLS else { return Finding(name, .ok, works) }
         return Finding(
-            name, .warning, works + " Profiles are encrypted, but the password goes to it unencrypted.",
+            name, .warning, works + " Cards are encrypted, but the password goes to it unencrypted.",
             fix: "Use mqtts:// if the broker offers it.")
     }
 
     private static func askRunningDevice(_ invocation: Invocation) -> Finding? {
-        let status = try? ControlClient(folder: invocation.dataFolder).send(.status)
-        return status?.network?.broker.map { Finding(name, $0.isConnected ? .ok : .problem, $0.detail, fix: $0.fix) }
+        let report = try? ControlClient(folder: invocation.dataFolder).report()
+        return report?.network?.broker.map { Finding(name, $0.isConnected ? .ok : .problem, $0.detail, fix: $0.fix) }
     }
 }

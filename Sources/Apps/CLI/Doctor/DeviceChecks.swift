@@ -6,7 +6,7 @@ enum DeviceChecks {
     @Sendable static func sensor(_ invocation: Invocation) -> [Finding] {
         // A running device holds an IIO sensor for itself, which would look like a fault from here.
         if !invocation.has(.device),
-            let source = try? ControlClient(folder: invocation.dataFolder).send(.status).motionSource
+            let source = try? ControlClient(folder: invocation.dataFolder).report().status?.motionSource
         {
             return [Finding("sensor", .ok, "The running device reads motion from \(source.safeForTerminal).")]
         }
@@ -38,16 +38,16 @@ enum DeviceChecks {
     @Sendable static func profile(_ invocation: Invocation) -> [Finding] {
         do {
             if let profile = try OwnProfile.stored(invocation) {
-                return [Finding("profile", .ok, "You give the profile of \(profile.displayName).")]
+                return [Finding("profile", .ok, "You give the card of \(profile.displayName).")]
             }
         } catch {
             return [Finding("profile", .problem, "\(error)")]
         }
-        // A device that runs with no profile was told only to receive.
-        let isRunning = (try? ControlClient(folder: invocation.dataFolder).send(.status)) != nil
+        // A device that runs with no card was told only to receive.
+        let isRunning = (try? ControlClient(folder: invocation.dataFolder).report()) != nil
         return [
             Finding(
-                "profile", isRunning ? .warning : .problem, "You have no profile to give.",
+                "profile", isRunning ? .warning : .problem, "You have no card to give.",
                 fix: "Set one with `\(invocation.commandLine("profile set --name 'Your Name'"))`.")
         ]
     }

@@ -36,9 +36,9 @@ enum Doctor {
     ]
 
     static let command = Command(
-        name: "doctor", summary: "Check what an exchange needs, and say how to mend what is wrong",
+        name: "doctor", summary: "Check what an exchange needs, and say how to fix what is wrong",
         details: """
-            It checks the sensor and its permissions, the profile, the data folder, Avahi, the interfaces, whether \
+            It checks the sensor and its permissions, your card, the data folder, Avahi, the interfaces, whether \
             each device nearby can be reached, and the broker and Bluetooth if they are used. It changes nothing. \
             The status is 1 if it finds a problem, and 0 if at most warnings.
 

@@ -28,7 +28,7 @@ enum GuestCheck {
                 fix: "Join a network or start a hotspot, and host with no address for --guests.")
         }
         let firewall = "If phones can't open the page, allow TCP port \(code.port) in this machine's firewall."
-        let isHosting = (try? ControlClient(folder: invocation.dataFolder).send(.status))?.host?.guests != nil
+        let isHosting = (try? ControlClient(folder: invocation.dataFolder).report())?.guests != nil
         switch (isListenedOn(address), isHosting) {
         case (true, true): return Finding(name, .ok, "\(code.authority) is open for guests. \(firewall)")
         case (false, _): return Finding(name, .ok, "No guests are hosted now, and \(code.authority) is free for them.")

@@ -3,37 +3,37 @@ import PeerLinksLAN
 import ShakeMatch
 import ShakeSystem
 
-/// What is known about the network: from the running device, or else from a short look of our own.
+/// What is known about the network: from the running device, or else from a short scan of our own.
 struct NetworkSurvey: Sendable {
     /// Enough for a port check to start and to time out.
-    private static let patience = 8.0
+    private static let timeLimit = 8.0
     /// Enough for the radio's longest scan.
-    private static let radioPatience = 14.0
+    private static let bluetoothTimeLimit = 14.0
     /// What mDNS takes to answer a first question, with time to spare.
-    private static let shortestLook = 1.5
+    private static let shortestScan = 1.5
 
     let report: NetworkReport
     /// The status of the device that runs on the data folder, whether or not the report is its own.
-    let running: ControlReply?
-    /// False if nobody could see us as we looked, so that whether others can connect to us is unknown.
+    let running: HostReport?
+    /// A scan of our own is invisible to others, so it can't tell whether they can connect to this machine.
     private let isFromRunningDevice: Bool
 
-    /// A look of our own takes in `moreWays` beside the local network.
+    /// A scan of our own covers `ways` as well as the local network.
     init(_ invocation: Invocation, ways: [Way] = []) async throws {
         let client = ControlClient(folder: invocation.dataFolder)
         do {
-            running = try client.send(.status)
+            running = try client.report()
         } catch is ControlClient.NotRunning {
             running = nil
         }
-        var wanted = invocation.networkOptions.networkConfiguration
+        var wanted = invocation.networkOptions.networkConfiguration()
         let radio = BluetoothOption.ways(for: invocation, isObserver: true)
         if let first = running?.network, let actual = first.configuration, Self.covers(actual, invocation),
             radio.isEmpty || first.bluetooth != nil
         {
             isFromRunningDevice = true
             report = try await Self.poll {
-                try client.send(.status).network ?? first
+                try client.report().network ?? first
             } until: { report, _ in
                 report.isSettled && !report.isChecking && report.hasAllChecks
                     && !report.peers.contains { $0.awaitsCallBack }
@@ -43,7 +43,7 @@ struct NetworkSurvey: Sendable {
         isFromRunningDevice = false
         wanted.isObserver = true
         if running != nil { wanted.listen = nil }
-        var seen = try await Self.look(wanted, ways + radio)
+        var seen = try await Self.scan(wanted, ways + radio)
         seen.peers.removeAll { [running] in $0.id == running?.network?.id }
         report = seen
     }
@@ -57,7 +57,7 @@ struct NetworkSurvey: Sendable {
         return Diagnosis(cause: problem.cause, fix: "\(first) \(problem.fix)")
     }
 
-    /// Whether the running device was started with every network option that is asked for now.
+    /// Whether the running device has every network option that this command was given.
     private static func covers(_ actual: LocalNetwork.Configuration, _ invocation: Invocation) -> Bool {
         let wanted = invocation.networkOptions
         return [
@@ -70,7 +70,7 @@ struct NetworkSurvey: Sendable {
     }
 
     @EventLoop
-    private static func look(
+    private static func scan(
         _ configuration: LocalNetwork.Configuration, _ ways: [Way]
     ) async throws -> NetworkReport {
         let place = Way.Place(application: "shakematch", room: configuration.scope)
@@ -85,7 +85,7 @@ struct NetworkSurvey: Sendable {
             await board.report()
         } until: { report, elapsed in
             let hasListened =
-                elapsed > (report.avahi == .running || !report.isComplete ? shortestLook : 0.3)
+                elapsed > (report.avahi == .running || !report.isComplete ? shortestScan : 0.3)
                 && report.avahi != .starting
             return hasListened && report.hasAllChecks && (report.bluetooth == nil || report.isSettled)
         }
@@ -101,7 +101,7 @@ struct NetworkSurvey: Sendable {
         while true {
             let report = try await fetch()
             let elapsed = Clocks.monotonic - start
-            let limit = report.bluetooth == nil ? patience : radioPatience
+            let limit = report.bluetooth == nil ? timeLimit : bluetoothTimeLimit
             if elapsed > limit || isEnough(report, elapsed) { return report }
             try await Task.sleep(for: .milliseconds(100))
         }

@@ -48,8 +48,10 @@ enum ValueKind: Equatable, Sendable {
     case optionalAddress
     /// The same for a Bluetooth adapter. A configuration file may say `true` or `false` instead.
     case optionalAdapter
+    /// The same for a name, which its option checks.
+    case optionalName
 
-    var isOptional: Bool { [.optionalPort, .optionalAddress, .optionalAdapter].contains(self) }
+    var isOptional: Bool { [.optionalPort, .optionalAddress, .optionalAdapter, .optionalName].contains(self) }
 }
 
 struct Option: Sendable {

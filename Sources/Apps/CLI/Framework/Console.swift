@@ -60,6 +60,12 @@ struct Style: Sendable {
 
     let usesColour: Bool
 
+    /// White text on a colour that is given as `#rrggbb`.
+    func callAsFunction(_ text: String, on colour: String) -> String {
+        guard usesColour, let rgb = Int(colour.dropFirst(), radix: 16) else { return text }
+        return "\u{1B}[1;38;2;255;255;255;48;2;\(rgb >> 16);\(rgb >> 8 & 0xFF);\(rgb & 0xFF)m" + text + "\u{1B}[0m"
+    }
+
     /// `style("matched", .bold, .green)`
     func callAsFunction(_ text: String, _ looks: Look...) -> String {
         guard usesColour else { return text }

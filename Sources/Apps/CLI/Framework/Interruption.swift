@@ -19,7 +19,7 @@ enum Interruption {
         catchSignals()
     }
 
-    /// Not on the event loop, or the handler would trap on finding itself on another thread.
+    /// This is not isolated to the event loop, since an isolated handler would trap when it ran on another thread.
     private static func catchSignals() {
         for number in [SIGINT, SIGTERM, SIGHUP] {
             let previous = signal(number) { number in

@@ -10,11 +10,18 @@ struct Invocation: Sendable {
     var configured: Set<String> = []
 
     func has(_ option: Option) -> Bool {
-        option.placeholder == nil ? value(option) == "true" : settings[option.name] != nil
+        guard let value = value(option) else { return false }
+        let isSwitch = option.placeholder == nil || option.kind.isOptional
+        return !isSwitch || value != "false"
     }
 
     func value(_ option: Option) -> String? { settings[option.name]?.last }
     func values(_ option: Option) -> [String] { settings[option.name] ?? [] }
+
+    /// For an option whose value may be left out: nil unless one was given.
+    func explicitValue(_ option: Option) -> String? {
+        value(option).flatMap { ["", "true", "false"].contains($0) ? nil : $0 }
+    }
 
     /// For an option made with `choices:`, whose value the parser has checked.
     func choice<Choice: RawRepresentable<String>>(_ option: Option) -> Choice? {
@@ -38,7 +45,7 @@ struct Invocation: Sendable {
         "shakematch " + words + (value(.dataFolder).map { " --data-dir " + $0.shellQuoted } ?? "")
     }
 
-    /// Makes a device that runs on this data folder read its profile and block list again. None need be running.
+    /// Makes a device that runs on this data folder read its card and block list again. None need be running.
     func notifyRunningDevice() {
         _ = try? ControlClient(folder: dataFolder).send(.reload)
     }

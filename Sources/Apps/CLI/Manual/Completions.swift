@@ -122,7 +122,7 @@ enum Completions {
         case .file: "_shakematch_offer -f"
         case .folder: "_shakematch_offer -d"
         case .choice(let words): "_shakematch_offer -W '\(words.joined(separator: " "))'"
-        case .text, .optionalPort, .optionalAddress, .optionalAdapter: ":"
+        case .text, .optionalPort, .optionalAddress, .optionalAdapter, .optionalName: ":"
         }
     }
 
@@ -131,7 +131,7 @@ enum Completions {
         case .file: "_files"
         case .folder: "_files -/"
         case .choice(let words): "(\(words.joined(separator: " ")))"
-        case .text, .optionalPort, .optionalAddress, .optionalAdapter: " "
+        case .text, .optionalPort, .optionalAddress, .optionalAdapter, .optionalName: " "
         }
     }
 
@@ -140,7 +140,7 @@ enum Completions {
         case .file: "-F"
         case .folder: "-f -a '(__fish_complete_directories)'"
         case .choice(let words): "-f -a '\(words.joined(separator: " "))'"
-        case .text, .optionalPort, .optionalAddress, .optionalAdapter: "-f"
+        case .text, .optionalPort, .optionalAddress, .optionalAdapter, .optionalName: "-f"
         }
     }
 

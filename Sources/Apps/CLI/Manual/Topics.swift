@@ -27,14 +27,14 @@ struct Topic {
                 Any option can stand in `$XDG_CONFIG_HOME/shakematch/config`, by default \
                 `~/.config/shakematch/config`, which holds at most 64 KiB. Lines at the top apply to every command \
                 that has the option, and lines under a heading to that command alone. The command line wins; there, \
-                `--confirm=false` switches a flag off again. A `#` that begins a word, outside quotes, \
+                `--notify=false` switches a flag off again. A `#` that begins a word, outside quotes, \
                 begins a comment.
 
                     # The version of this format. It may be left out.
                     version = 1
                     room = attic
                     [run]
-                    confirm = true
+                    notify = true
                     share = name,image,emails
                 """),
         Topic(
@@ -59,7 +59,17 @@ struct Topic {
                     "state",
                     "The `state` with `peer`: `notShaking`, `shaking`, `matched`, or `sent` once it has stored yours"
                 ),
-                ("confirm", "The `code` that `peer` shows too; with `needsAnswer`, use `accept` or `decline`"),
+                (
+                    "confirm",
+                    "The `code` that `peer` should show too, on its `colour`. With `needsAnswer`, use `accept` or "
+                        + "`decline`. A group is asked about once, with the number of `devices`. With `movedTogether`, "
+                        + "the partner is a badge that moved as one with this device, and shows no code"
+                ),
+                (
+                    "choose",
+                    "Several could be the partner, so use `pick`. `number` is this device's own, and `candidates` has "
+                        + "the others' if there are at most six. It comes again, with a `reason`, if a pick fails"
+                ),
                 ("progress", "On a slow link, this `fraction` of the exchange with `peer` has crossed"),
                 ("textReceived", "On a slow link, the text of a card is stored ahead; its keys are as in `received`"),
                 (
@@ -67,12 +77,11 @@ struct Topic {
                     "The card of `peer` is stored as contact `id`, with `userName`; `new` is false if met before"
                 ),
                 ("noMatch", "Nothing was sent, for this `reason`: " + Reference.noMatchReasons),
-                ("shakeAgain", "Both partners should shake again now"),
-                ("unconfirmed", "Your profile went to `peer`, but no receipt came"),
-                ("notReceived", "The profile of `peer` never arrived"),
-                ("incomplete", "The profile of `peer` arrived without its picture"),
+                ("unconfirmed", "Your card went to `peer`, but no receipt came"),
+                ("notReceived", "The card of `peer` never arrived"),
+                ("incomplete", "The card of `peer` arrived without its picture"),
                 ("missed", "`peer` shook with the group, but was never reached"),
-                ("notStored", "The profile of `peer` arrived, but could not be stored"),
+                ("notStored", "The card of `peer` arrived, but could not be stored"),
                 ("peerCouldNotStore", "`peer` could not store yours"),
             ]),
         Topic(

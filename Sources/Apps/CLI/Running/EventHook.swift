@@ -1,7 +1,7 @@
 import Glibc
 import ShakeSystem
 
-/// Runs the user's shell command once for each event. The event goes to its standard input, never into its words.
+/// Runs the user's shell command once for each event. The event goes to its standard input, so no peer's text reaches the shell.
 @EventLoop
 final class EventHook {
     nonisolated static let option = Option(
@@ -37,7 +37,7 @@ final class EventHook {
 
     func finish() async {
         giveUpAt.withLock { $0 = Clocks.monotonic + 2 * Self.timeLimit }
-        // Its own complaints may be stuck in a full pipe.
+        // The hook's queue may be blocked on a warning that it writes to a full pipe.
         let timer = LoopTimer(after: 2 * Self.timeLimit + 1) { [backlog] in backlog.giveUp() }
         await backlog.drain()
         timer.cancel()

@@ -1,11 +1,11 @@
 import ShakeMatch
 import ShakeSystem
 
-/// Prints events as they happen: as JSON, or as a story for a person.
+/// Prints events as they happen: as JSON, or in words for a person.
 @EventLoop
 final class EventPrinter {
     /// How long a run that was told to end waits for a reader that has stopped reading.
-    private static let patienceInAHurry = 1.0
+    private static let drainLimitWhenInterrupted = 1.0
 
     /// Called when the output can't be written any more.
     var onFailure: () -> Void = {}
@@ -15,30 +15,46 @@ final class EventPrinter {
     private let backlog = Backlog("shakematch.output", limit: 4096)
     private var failure: (any Error)?
     private var dropped = 0
-    private var isInAHurry = false
+    private var echoed = ""
+    private var wasInterrupted = false
     /// Set while `finish` waits.
     private var giveUpTimer: LoopTimer?
 
     init(_ invocation: Invocation) {
         wantsJSON = invocation.wantsJSON
-        let howToAnswer =
-            TerminalPrompt.isAvailable
-            ? "Type y or n, then Enter." : "If so, run `\(invocation.commandLine("accept"))`."
-        narrator = Narrator(style: Console.output.style, howToAnswer: howToAnswer)
+        // Beside JSON, only the questions are put into words, and they go to standard error.
+        let console = wantsJSON ? Console.errors : Console.output
+        let questions = QuestionText(
+            style: console.style, answering: Keyboard.isAvailable ? .keys : .commands(invocation.commandLine),
+            columns: console.isTerminal ? console.columns ?? 80 : nil)
+        narrator = Narrator(questions: questions)
     }
 
     func show(_ timed: TimedEvent, with status: Status, from device: String?) {
         if case .notice(let text) = timed.event {
             note(text, from: device)
         } else if wantsJSON {
-            if let record = EventRecord(timed, device: device) { show(record) }
+            if let record = EventRecord(timed, with: status, device: device) { show(record) }
         } else {
             tell(narrator.lines(for: timed.event, with: status, device: device), from: device)
         }
     }
 
     func show(_ status: Status, from device: String?) {
-        if !wantsJSON { tell(narrator.lines(for: status, device: device), from: device) }
+        let lines = narrator.lines(for: status, device: device)
+        if !wantsJSON {
+            tell(lines, from: device)
+        } else if status.hasQuestion, !lines.isEmpty, Keyboard.isAvailable {
+            let shown = narrator.labelled(lines, device: device, style: narrator.style)
+            write { Console.note(shown) }
+        }
+    }
+
+    /// Keeps what the person is typing on the terminal's last line, below whatever else is printed.
+    func echo(_ text: String) {
+        guard text != echoed, Console.errors.isTerminal else { return }
+        echoed = text
+        write { Self.replaceLastLine(with: "") }
     }
 
     /// One line of JSON.
@@ -60,24 +76,30 @@ final class EventPrinter {
     }
 
     /// Keeps a full pipe from holding up the end.
-    func hurry() {
-        isInAHurry = true
-        giveUpTimer?.fire(after: Self.patienceInAHurry)
+    func limitWaiting() {
+        wasInterrupted = true
+        giveUpTimer?.fire(after: Self.drainLimitWhenInterrupted)
     }
 
     func finish() async throws {
         giveUpTimer = LoopTimer { [backlog] in backlog.giveUp() }
-        if isInAHurry { hurry() }
+        if wasInterrupted { limitWaiting() }
         guard await backlog.drain() else { return }
         if dropped > 0 { Console.note("Nothing read the output, so \(dropped) events were left out of it.") }
         if let failure { throw failure }
     }
 
     private func write(_ work: @escaping @Sendable () throws -> Void) {
-        let added = backlog.add {
+        let added = backlog.add { [echoed] in
+            if !echoed.isEmpty { Self.replaceLastLine(with: "") }
             do { try work() } catch { EventLoop.post { self.fail(error) } }
+            if !echoed.isEmpty { Self.replaceLastLine(with: echoed) }
         }
         if !added { dropped += 1 }
+    }
+
+    private nonisolated static func replaceLastLine(with text: String) {
+        try? Console.errors.write(Array("\r\u{1B}[K\(text)".utf8))
     }
 
     private func fail(_ error: any Error) {

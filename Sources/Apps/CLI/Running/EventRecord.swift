@@ -5,15 +5,16 @@ struct EventRecord: Encodable, Sendable {
     let event: String
     let time: Double
     let device: String?
-    private var address, peer, state, code, reason, advice: String?
-    private var needsAnswer, new: Bool?
-    private var id: Int?
+    private var address, peer, state, code, colour, number, reason, advice: String?
+    private var needsAnswer, movedTogether, new: Bool?
+    private var candidates: [String]?
+    private var id, devices: Int?
     private var fraction: Double?
     /// Doubly optional, so that a name that wasn't shared is `null` and not absent.
     private var userName: String??
 
     /// Nil for a notice, which goes to standard error instead, and for what other events have said already.
-    init?(_ timed: TimedEvent, device: String?) {
+    init?(_ timed: TimedEvent, with status: Status, device: String?) {
         time = timed.time.rounded(decimals: 6)
         self.device = device
         switch timed.event {
@@ -39,9 +40,18 @@ struct EventRecord: Encodable, Sendable {
             self.state = state.rawValue
         case .confirm(let code, let peer, let needsAnswer):
             event = "confirm"
-            self.peer = peer
+            self.peer = peer.id
             self.code = code
             self.needsAnswer = needsAnswer
+            let prompt = status.prompts.first { $0.code == code }
+            colour = prompt?.colour
+            devices = prompt?.devices
+            movedTogether = prompt?.movedTogether
+        case .choose(let choice):
+            event = "choose"
+            number = choice.number
+            candidates = choice.candidates
+            reason = choice.refusal?.rawValue
         case .received(let contact, let peer, let isNew):
             event = "received"
             self.peer = peer
@@ -60,8 +70,6 @@ struct EventRecord: Encodable, Sendable {
         case .noMatch(let reason):
             event = "noMatch"
             self.reason = reason.rawValue
-        case .shakeAgain:
-            event = "shakeAgain"
         case .failed(let failure, let peer):
             event = failure.rawValue
             self.peer = peer

@@ -15,17 +15,15 @@ final class Hosting {
 
     private let settings: GuestServer.Settings
     private let wantsJSON: Bool
-    private let rules: Rules
-    private let moreWays: [Way]
+    private let options: DeviceOptions
     private nonisolated let port: SharedPort
 
-    /// Each guest opens the options' ways for itself, so they must not hold a radio.
+    /// Each guest opens the options' ways for itself, so Bluetooth must not be among them.
     init(_ invocation: Invocation, options: DeviceOptions) throws(UsageError) {
         settings = try GuestOptions.settings(for: invocation)
         wantsJSON = invocation.wantsJSON
-        rules = options.rules(for: .contacts)
-        moreWays = options.ways
-        port = SharedPort(options.networkConfiguration(by: rules))
+        self.options = options
+        port = SharedPort(options.networkConfiguration())
     }
 
     /// Has the owner's device meet the guests, and share their port.
@@ -38,7 +36,7 @@ final class Hosting {
 
     func start(on host: Host, in session: Session) async throws {
         let printer = session.printer
-        let guests = GuestList(at: port, moreWays: moreWays, rules: rules) { try await host.add($0) }
+        let guests = GuestList(at: port, options: options) { try await host.add($0) }
         let server = GuestServer(settings, folder: host.setup.options.dataFolder, guests: guests)
         server.onNotice = { printer.note($0, from: nil) }
         server.onCode = { [self] code in
@@ -50,6 +48,9 @@ final class Hosting {
         do {
             if host.owner == nil { try watchNetwork(for: host, telling: printer) }
             try server.start()
+            if options.match == .together {
+                printer.note("--match together has no effect on guests: each is asked, and compares a code.", from: nil)
+            }
         } catch is CancellationError {
             // The host was told to end meanwhile.
         } catch {
@@ -58,7 +59,7 @@ final class Hosting {
         }
     }
 
-    /// With no owner's device to do so, this keeps the port open and tells how the network and the broker fare.
+    /// With no owner's device to do so, this keeps the port open and reports on the network and the broker.
     private func watchNetwork(for host: Host, telling printer: EventPrinter) throws {
         let show = { @EventLoop [wantsJSON] (event: DeviceEvent) in
             if wantsJSON { printer.show(TimedEvent(event: event, time: Clocks.unix), with: Status(), from: nil) }
@@ -66,7 +67,7 @@ final class Hosting {
         let network = SharedPortWay(at: port)
         let board = Switchboard(
             id: .random(), key: try DeviceKey(), protocolName: "none", frameLimit: 0,
-            ways: try [network] + moreWays.map { try $0.open(rules.place) }
+            ways: try [network] + options.ways.map { try $0.open(options.place()) }
         ) { event in
             switch event {
             case .notice(let text): printer.note(text, from: nil)

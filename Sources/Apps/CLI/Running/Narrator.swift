@@ -4,36 +4,40 @@ import ShakeMatch
 struct Narrator {
     private static let colours: [Style.Look] = [.magenta, .cyan, .blue, .yellow]
 
-    let style: Style
-    var howToAnswer: String
-    /// The names of the demo's devices. With any, the story is cut to fit one screen.
-    var cast: [String] = []
-    /// By device, what was last said of its status.
-    private var lastSaid: [String?: String] = [:]
+    var questions: QuestionText
+    /// The names of the demo's devices. With any, less is said, so that it all fits one screen.
+    var demoNames: [String] = []
+    /// By device, what was last printed for its status.
+    private var lastShown: [String?: (banner: [String], lines: [String])] = [:]
 
-    init(style: Style, howToAnswer: String) {
-        self.style = style
-        self.howToAnswer = howToAnswer
+    var style: Style { questions.style }
+
+    init(questions: QuestionText) {
+        self.questions = questions
     }
 
     /// Joins the lines, each behind the name of the demo's device if there is one.
     func labelled(_ lines: [String], device: String?, style: Style) -> String {
-        guard let device, let index = cast.firstIndex(of: device) else { return lines.joined(separator: "\n") }
-        let padding = String(repeating: " ", count: (cast.map(\.count).max() ?? 0) + 1 - device.count)
-        let label = style(device + padding, .bold, Self.colours[index % Self.colours.count]) + style("│ ", .dim)
+        guard let device, let index = demoNames.firstIndex(of: device) else { return lines.joined(separator: "\n") }
+        let name = device.padded(toWidth: (demoNames.map(\.displayWidth).max() ?? 0) + 1)
+        let label = style(name, .bold, Self.colours[index % Self.colours.count]) + style("│ ", .dim)
         return lines.map { label + $0 }.joined(separator: "\n")
     }
 
     /// What the person should know or do, when that has changed.
     mutating func lines(for status: Status, device: String?) -> [String] {
-        let line = line(for: status)
-        defer { lastSaid[device] = line }
-        return line == lastSaid[device] ? [] : [line].compactMap { $0 }
+        if !demoNames.isEmpty, status.hasQuestion, status.instruction == .wait { return [] }
+        let banner = questions.banner(for: status)
+        let lines = status.hasQuestion ? questions.lines(for: status) : line(for: status).map { [$0] } ?? []
+        let last = lastShown.updateValue((banner, lines), forKey: device)
+        if banner != last?.banner { return banner + lines }
+        return lines == last?.lines ? [] : lines
     }
 
-    /// What has happened. The outcome of a shake is left to the status, which knows whether it is still news.
+    /// What has happened. Questions and the outcome of a shake are left to the status, which knows if they still hold.
     mutating func lines(for event: DeviceEvent, with status: Status, device: String?) -> [String] {
-        if !cast.isEmpty, !isWorthADemosLine(event) { return [] }
+        // Minor events would scroll a question, or the demo's beginning, off the screen.
+        if event.isMinor, status.hasQuestion || !demoNames.isEmpty { return [] }
         let here = status.peers.count > 1 ? " (\(status.peers.count) are here)" : ""
         switch event {
         case .ready(let address):
@@ -43,7 +47,7 @@ struct Narrator {
         case .peerLost(let peer):
             return [style("- \(status.name(of: peer)) has left\(here).", .dim)]
         case .shakeBegan:
-            lastSaid[device] = nil
+            lastShown[device] = nil
             return [style("~ Shaking!", .bold, .yellow)]
         case .shakeEnded:
             return [style("~ Still again.", .dim)]
@@ -51,21 +55,14 @@ struct Narrator {
             return [style("~ \(status.name(of: peer)) is shaking.", .yellow)]
         case .state(.matched, let peer):
             return [style("= \(status.name(of: peer)) is a match.", .bold, .green)]
-        case .state(.sent, let peer):
-            return [style("> \(status.name(of: peer)) has your profile.", .green)]
-        case .confirm(let code, let peer, let needsAnswer):
-            let digits = style("\(code.prefix(3)) \(code.dropFirst(3))", .bold)
-            guard needsAnswer else { return ["? The other person is asked to check this code: \(digits)"] }
-            guard cast.isEmpty else { return ["? Does the other show \(digits)? \(howToAnswer)"] }
-            return [
-                "? \(status.name(of: peer)) is asking. Does the device in front of you show \(digits)? \(howToAnswer)"
-            ]
+        case .state(.sent, let peer) where demoNames.count <= 2:
+            return [style("> \(status.name(of: peer)) has your card.", .green)]
         case .textReceived(let contact, _):
             return [style("< \(contact.profile.displayName) is stored, and the picture is on its way.", .green)]
         case .received(let contact, _, let isNew):
             let heading = style(isNew ? "< A new contact:" : "< Met again:", .bold, .green)
-            guard cast.count <= 2 else { return [heading + " " + contact.profile.displayName] }
-            if cast.isEmpty { return [heading] + cardLines(for: contact, style: style) }
+            guard demoNames.count <= 2 else { return [heading + " " + contact.profile.displayName] }
+            if demoNames.isEmpty { return [heading] + cardLines(for: contact, style: style) }
             return [heading]
                 + cardLines(for: contact.profile.sharing([.name, .title, .organisation, .emails]), style: style)
         case .failed(.missed, let peer):
@@ -83,8 +80,6 @@ struct Narrator {
         }
         switch status.phase {
         case .paused: return style("Paused. " + status.detail, .dim)
-        case .halfway: return style("~ \(status.headline). ", .bold, .yellow) + status.detail
-        case .shakeAgain: return style("! \(status.headline) ", .bold, .yellow) + status.detail
         case .noMatch: return style("! \(status.headline). ", .bold, .red) + status.detail
         case .matched:
             guard let progress = status.progress else { return nil }
@@ -94,12 +89,17 @@ struct Narrator {
         default: return nil
         }
     }
+}
 
-    private func isWorthADemosLine(_ event: DeviceEvent) -> Bool {
-        switch event {
-        case .ready, .peerFound, .peerLost, .shakeEnded, .state(.shaking, _), .textReceived: false
-        case .state(.sent, _): cast.count <= 2
-        default: true
+extension Status {
+    var hasQuestion: Bool { !prompts.isEmpty || choice != nil }
+}
+
+extension DeviceEvent {
+    fileprivate var isMinor: Bool {
+        switch self {
+        case .ready, .peerFound, .peerLost, .shakeEnded, .state(.shaking, _), .textReceived: true
+        default: false
         }
     }
 }

@@ -6,7 +6,7 @@ import ShakeRecordings
 import ShakeSensors
 import ShakeSystem
 
-/// Shows one running host, or the demo's several, until they end or are told to.
+/// Connects a running host, or the demo's several, to the terminal, the page and the signals until the run ends.
 @EventLoop
 final class Session {
     nonisolated static let web = Option(
@@ -15,10 +15,13 @@ final class Session {
     let printer: EventPrinter
     var guests: GuestServer? { didSet { if let guests { page?.show(guests) } } }
     private(set) var page: WebServer?
+    /// False in a demo that answers its own questions.
+    var takesKeys = true
 
     private let invocation: Invocation
     private let timeLimit: Double?
     private let hook: EventHook?
+    private lazy var questions = TerminalQuestions(printer: printer)
     private var hosts: [Host] = []
     private var signals: [Signals] = []
     private var running = 0
@@ -64,10 +67,10 @@ final class Session {
         } catch let error as SensorError {
             throw UsageError(error.description)
         }
-        // Only now, so that a start that fails leaves the light as it was.
-        if let owner = host.owner { signals.append(Signals(of: owner, for: invocation)) }
+        // This comes after the start, so that a start that fails leaves the light as it was.
+        if let owner = host.owner { signals.append(try Signals(of: owner, for: invocation)) }
         if host.needsCard {
-            printer.note("You have no profile to give yet. The page asks for one.", from: name)
+            printer.note("You have no card to give yet. The page asks for one.", from: name)
         } else if host.owner?.isPaused == true {
             printer.note("It stays paused until `\(invocation.commandLine("resume"))`.", from: name)
         } else if let owner = host.owner, owner.status.motionSource == nil {
@@ -80,12 +83,11 @@ final class Session {
     func finish() async throws -> ExitStatus {
         let owners = hosts.compactMap(\.owner)
         let timer = timeLimit.map { LoopTimer(after: $0) { [self] in endAll() } }
-        let prompt = TerminalPrompt(for: owners.filter(\.rules.confirm))
         announcePage()
         if running > 0 { await withCheckedContinuation { allEnded = $0 } }
+        questions.stop()
         await page?.stop()
         timer?.cancel()
-        prompt?.stop()
         for shown in signals { await shown.finish() }
         await hook?.finish()
         try await printer.finish()
@@ -108,12 +110,13 @@ final class Session {
         for host in hosts { host.end() }
     }
 
-    private func follow(_ device: Device, as name: String?) {
+    private func follow(_ device: Device<Profile>, as name: String?) {
         device.onEvent { [self] timed in
             printer.show(timed, with: device.status, from: name)
-            if let record = EventRecord(timed, device: name) { hook?.send(record) }
+            if let record = EventRecord(timed, with: device.status, device: name) { hook?.send(record) }
         }
         device.onStatus { [self] in printer.show($0, from: name) }
+        if takesKeys { questions.follow(device) }
     }
 
     private func startPage() throws -> WebServer? {
@@ -139,7 +142,8 @@ final class Session {
 
     private func interrupt() {
         wasInterrupted = true
-        printer.hurry()
+        questions.stop()
+        printer.limitWaiting()
         endAll()
     }
 }

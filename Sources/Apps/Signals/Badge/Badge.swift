@@ -7,8 +7,8 @@ package struct Badge {
 
     package init() {}
 
-    /// Between signals, the light says that a match is under way, and that the owner should wait.
-    package var isLit: Bool { [.seeking, .matched, .halfway].contains(shown.phase) }
+    /// Between signals, the light stays on while a match is under way.
+    package var isLit: Bool { [.seeking, .choosing, .matched].contains(shown.phase) }
 
     /// Returns the signal to play now, in place of any that is playing.
     package mutating func show(_ status: Status, at now: Double) -> Signal? {

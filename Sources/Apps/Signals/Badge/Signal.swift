@@ -1,16 +1,19 @@
 import ShakeMatch
 
-/// All that a device with no screen has to say.
+/// What a device with no screen can say, each by a rhythm of its own.
 package enum Signal: CaseIterable, Sendable {
-    case shakeSeen, harder, onceMore, done, failed
+    case shakeSeen, harder, question, done, failed
 
     /// The signal that announces a change of status, if it needs one.
     package init?(from old: Status, to new: Status) {
+        if let question = new.soleQuestion, question.code != old.soleQuestion?.code {
+            self = .question
+            return
+        }
         let isNewShake = new.isShaking && !old.isShaking
         let isNews = isNewShake || new.phase != old.phase
         switch new.phase {
         case .seeking where isNews: self = .shakeSeen
-        case .shakeAgain where isNews: self = .onceMore
         case .exchanged where old.phase != .exchanged: self = .done
         case .noMatch where isNews, .failed where isNews: self = .failed
         case _ where new.instruction == .harder && old.instruction != .harder: self = .harder
@@ -23,7 +26,7 @@ package enum Signal: CaseIterable, Sendable {
         // So short that it hardly adds to the motion that is being measured.
         case .shakeSeen: Rhythm(pulses: 1, length: 0.08, gap: 0)
         case .harder: Rhythm(pulses: 2, length: 0.12, gap: 0.2)
-        case .onceMore: Rhythm(pulses: 8, length: 0.09, gap: 0.09)
+        case .question: Rhythm(pulses: 8, length: 0.09, gap: 0.09)
         case .done: Rhythm(pulses: 1, length: 1, gap: 0.25)
         case .failed: Rhythm(pulses: 3, length: 0.4, gap: 0.35)
         }

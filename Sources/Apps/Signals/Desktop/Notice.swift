@@ -1,72 +1,75 @@
 import ShakeMatch
 
 /// What one desktop notification says.
-package enum Notice: Hashable, Sendable {
-    case card(contact: Int, name: String, isNew: Bool)
-    case cue
-    case code(String, peer: String, needsAnswer: Bool)
-    case couldNotOpen(reason: String)
+package struct Notice: Hashable, Sendable {
+    package enum Action: Hashable, Sendable {
+        case accept(code: String)
+        case decline(code: String)
+        case pick(number: String)
 
-    package struct Button: Equatable {
+        /// Names the code or the number, so that a late click can't answer a newer question.
+        var key: String {
+            switch self {
+            case .accept(let code): "accept-\(code)"
+            case .decline(let code): "decline-\(code)"
+            case .pick(let number): "pick-\(number)"
+            }
+        }
+    }
+
+    package struct Button: Hashable, Sendable {
         package let label: String
-        /// Holds the code, so that a late click can't answer another.
-        package let key: String
-        package let accepts: Bool
-        package let peer: String
+        package let action: Action
     }
 
-    /// Those that should be on show.
-    package static func all(for status: Status) -> [Notice] {
-        var notices = status.prompts.map { Notice.code($0.code, peer: $0.peer, needsAnswer: $0.needsAnswer) }
-        if status.phase == .shakeAgain { notices.append(.cue) }
-        if let arrival = status.arrival {
-            let name = arrival.contact.profile.displayName.safeForTerminal.truncated(toWidth: 80)
-            notices.append(.card(contact: arrival.contact.id, name: name, isNew: arrival.isNew))
-        }
-        return notices
-    }
+    /// Every daemon shows this as plain text, so it is the only place for a peer's name.
+    package let summary: String
+    let body: String
+    package private(set) var buttons: [Button] = []
+    /// A question is urgent, and is withdrawn once it has been answered or has lapsed.
+    package private(set) var isQuestion = false
+    /// Keeps two cards with the same name apart.
+    private var contact: Int?
 
-    /// Plain text to every daemon, so a peer's name stands only here, and after our own words.
-    package var summary: String {
-        switch self {
-        case .card(_, let name, let isNew): (isNew ? "New contact: " : "Met again: ") + name
-        case .cue: Status(phase: .shakeAgain).headline
-        case .code(let code, _, _): "Check code \(code.prefix(3)) \(code.dropFirst(3))"
-        case .couldNotOpen: "Shakematch could not open"
-        }
-    }
-
-    /// The body, which most daemons read as markup.
+    /// The body, escaped, since most daemons read it as markup.
     package var markup: String {
         body.replacing("&", with: "&amp;").replacing("<", with: "&lt;").replacing(">", with: "&gt;")
     }
 
-    package var buttons: [Button] {
-        guard case .code(let code, let peer, needsAnswer: true) = self else { return [] }
-        return [
-            Button(label: "Accept", key: "accept-\(code)", accepts: true, peer: peer),
-            Button(label: "Decline", key: "decline-\(code)", accepts: false, peer: peer),
+    /// The notifications that should be on show.
+    package static func all(for status: Status) -> [Notice] {
+        status.prompts.map(Notice.init)
+            + [status.choice.map(Notice.init), status.arrival.map(Notice.init)].compactMap { $0 }
+    }
+}
+
+extension Notice {
+    package init(couldNotOpen reason: String) {
+        self.init(summary: "Shakematch could not open", body: reason)
+    }
+
+    private init(_ arrival: Arrival) {
+        let name = arrival.contact.profile.displayName.safeForTerminal.truncated(toWidth: 80)
+        self.init(summary: (arrival.isNew ? "New contact: " : "Met again: ") + name, body: "The card is saved.")
+        contact = arrival.contact.id
+    }
+
+    private init(_ prompt: Prompt) {
+        let words = Status(phase: .seeking, prompts: [prompt])
+        self.init(summary: prompt.showsCode ? "Check code \(prompt.spacedCode)" : words.headline, body: words.detail)
+        isQuestion = true
+        guard prompt.needsAnswer else { return }
+        buttons = [
+            Button(label: "Accept", action: .accept(code: prompt.code)),
+            Button(label: "Decline", action: .decline(code: prompt.code)),
         ]
     }
 
-    /// Whether it is of use only while it holds. It is then urgent, and is withdrawn afterwards.
-    package var isPassing: Bool {
-        switch self {
-        case .cue, .code: true
-        case .card, .couldNotOpen: false
-        }
-    }
-
-    private var body: String {
-        switch self {
-        case .card:
-            "The card is saved."
-        case .cue:
-            Status(phase: .shakeAgain).detail
-        case .code(let code, let peer, let needsAnswer):
-            Status(prompts: [Prompt(peer: peer, code: code, needsAnswer: needsAnswer)]).detail
-        case .couldNotOpen(let reason):
-            reason
-        }
+    private init(_ choice: Choice) {
+        let typing = choice.candidates.isEmpty && choice.picked == nil ? " Open Shakematch to type it." : ""
+        self.init(
+            summary: "Your number is \(choice.number)", body: Status(phase: .choosing, choice: choice).detail + typing)
+        isQuestion = true
+        buttons = choice.candidates.map { Button(label: $0, action: .pick(number: $0)) }
     }
 }

@@ -16,20 +16,20 @@ package final class Notifications {
     private static let timeLimit = 5.0
 
     private let advise: (String) -> Void
-    private let onAnswer: (_ accept: Bool, _ peer: String) -> Void
+    private let onAction: (Notice.Action) -> Void
     private var postings: [Notice: Posting] = [:]
     private var hasAdvised = false
     private var openCalls = 0
-    private var onQuiet: CheckedContinuation<Void, Never>?
+    private var onLastReply: CheckedContinuation<Void, Never>?
     private lazy var bus = BusClient(of: Self.service, on: .session) { [weak self] in self?.handle($0) }
 
-    /// `advise` hears of it when notifications can't be shown.
+    /// `advise` is told when notifications can't be shown.
     package init(
         advise: @escaping (String) -> Void = { _ in },
-        onAnswer: @escaping (_ accept: Bool, _ peer: String) -> Void = { _, _ in }
+        onAction: @escaping (Notice.Action) -> Void = { _ in }
     ) {
         self.advise = advise
-        self.onAnswer = onAnswer
+        self.onAction = onAction
     }
 
     /// Posts those that are new, and withdraws those that no longer hold.
@@ -44,7 +44,7 @@ package final class Notifications {
     /// Waits until the daemon has it all, so that the card of a run's last exchange is still shown.
     package func finish() async {
         show([])
-        if openCalls > 0 { await withCheckedContinuation { onQuiet = $0 } }
+        if openCalls > 0 { await withCheckedContinuation { onLastReply = $0 } }
         bus.close()
     }
 
@@ -52,12 +52,12 @@ package final class Notifications {
         postings[notice] = .sent
         let hints: [String: BusValue] = [
             "desktop-entry": .string("shakematch"),
-            "urgency": .byte(notice.isPassing ? 2 : 1),
-            "transient": .bool(notice.isPassing),
+            "urgency": .byte(notice.isQuestion ? 2 : 1),
+            "transient": .bool(notice.isQuestion),
         ]
         let arguments: [BusValue] = [
             .string("Shakematch"), .uint32(0), .string("shakematch"), .string(notice.summary), .string(notice.markup),
-            .strings(notice.buttons.flatMap { [$0.key, $0.label] }), .dictionary(hints), .int32(-1),
+            .strings(notice.buttons.flatMap { [$0.action.key, $0.label] }), .dictionary(hints), .int32(-1),
         ]
         call("Notify", arguments) { [self] result in
             switch result {
@@ -80,7 +80,7 @@ package final class Notifications {
     }
 
     private func withdraw(_ notice: Notice, id: UInt32) {
-        if notice.isPassing { call("CloseNotification", [.uint32(id)]) { _ in } }
+        if notice.isQuestion { call("CloseNotification", [.uint32(id)]) { _ in } }
     }
 
     private func call(_ member: String, _ arguments: [BusValue], completion: @escaping BusClient.Completion) {
@@ -91,8 +91,8 @@ package final class Notifications {
             completion(result)
             openCalls -= 1
             guard openCalls == 0 else { return }
-            onQuiet?.resume()
-            onQuiet = nil
+            onLastReply?.resume()
+            onLastReply = nil
         }
     }
 
@@ -104,9 +104,9 @@ package final class Notifications {
                 continue
             }
             guard message.member == "ActionInvoked", message[0].uint32 == id,
-                let button = notice.buttons.first(where: { $0.key == message[1].text })
+                let button = notice.buttons.first(where: { $0.action.key == message[1].text })
             else { continue }
-            onAnswer(button.accepts, button.peer)
+            onAction(button.action)
         }
     }
 }

@@ -1,58 +1,6 @@
 import FoundationEssentials
 import Glibc
-import PeerLinks
 import ShakeSystem
-
-/// What a command asks of the running device. Each is one JSON object on the socket in the data folder.
-package struct ControlRequest: Codable, Sendable {
-    enum Action: String, Codable { case shake, accept, decline, pick, reload, status, pause, resume, page, stop }
-
-    var version = 1
-    let action: Action
-    var seconds: Double?
-    /// A code or a number.
-    var digits: String?
-
-    package static let reload = ControlRequest(action: .reload)
-    package static let status = ControlRequest(action: .status)
-    package static let pause = ControlRequest(action: .pause)
-    package static let resume = ControlRequest(action: .resume)
-    package static let page = ControlRequest(action: .page)
-
-    package static func shake(seconds: Double) -> ControlRequest { ControlRequest(action: .shake, seconds: seconds) }
-    package static func accept(code: String?) -> ControlRequest { ControlRequest(action: .accept, digits: code) }
-    package static func decline(code: String?) -> ControlRequest { ControlRequest(action: .decline, digits: code) }
-    package static func pick(number: String) -> ControlRequest { ControlRequest(action: .pick, digits: number) }
-}
-
-package struct ControlReply: Codable, Sendable {
-    /// Why the device didn't do it.
-    var refusal: String?
-    /// In answer to `status`.
-    package var network: NetworkReport?
-    /// In answer to `status`: where the device listens.
-    package var address: String?
-    /// In answer to `status`.
-    package var room: String?
-    /// In answer to `status`: the sensor or recording in use, if any.
-    package var motionSource: String?
-    /// In answer to `status`, unless the device is of the first release.
-    package var host: HostReport?
-    /// In answer to `page`.
-    package var page: PageAddress?
-}
-
-package struct PageAddress: Codable, Sendable {
-    /// Holds the run's token.
-    package let url: String
-    /// Leads there for a short while, and so may stand on a command line.
-    package let launchURL: String
-
-    package init(url: String, launchURL: String) {
-        self.url = url
-        self.launchURL = launchURL
-    }
-}
 
 /// Reaches the device that is running on a data folder. Its calls block, so keep them off the event loop.
 package struct ControlClient {
@@ -67,7 +15,9 @@ package struct ControlClient {
 
     package struct NoAnswer: Error, CustomStringConvertible {
         let folder: String
-        package var description: String { "The device that is running on \(folder) gave no answer. Is it suspended?" }
+        package var description: String {
+            "The device that is running on \(folder) gave no answer. It may be suspended, or of another version."
+        }
     }
 
     private let folder: String
@@ -89,6 +39,11 @@ package struct ControlClient {
         }
         if let refusal = reply.refusal { throw Refused(description: refusal) }
         return reply
+    }
+
+    package func report() throws -> HostReport {
+        guard let report = try send(.status).report else { throw NoAnswer(folder: folder) }
+        return report
     }
 
     /// Returns once the folder is free for the next device.

@@ -21,10 +21,7 @@ extension Host {
         case .reload:
             do { try await reload() } catch { return ControlReply(refusal: "\(error)") }
         case .status:
-            let network = owner?.network ?? networkWatch?.report()
-            return ControlReply(
-                network: network, address: owner?.address ?? network?.address, room: setup.options.room,
-                motionSource: owner?.status.motionSource, host: report)
+            return ControlReply(report: report)
         case .pause, .resume:
             guard owner != nil else { return ControlReply(refusal: "This host has no device of its own to pause.") }
             do { try await setPaused(request.action == .pause) } catch { return ControlReply(refusal: "\(error)") }

@@ -1,6 +1,7 @@
 // A DualSense for the kernel's hid-playstation driver. It prints "motors LEFT RIGHT" whenever they are set.
 // It also prints "at SECONDS motor LEFT" then, and "at SECONDS lights MASK" for its five player lights.
-// A report is x, y and z at 8192 to a g, three rotation rates at 16 to a degree a second, and microseconds.
+// A report is x, y and z at 8192 to a g, three rotation rates at 16 to a degree a second, microseconds, and
+// 1 while the cross button is down.
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -58,6 +59,7 @@ static void report(const long long values[most_values]) {
     put_little_endian(bytes + 28, values[6] * 3, 4);
     // The sticks, which are not to be mistaken for motion.
     memcpy(bytes + 1, bytes + 22, 6);
+    bytes[8] = values[7] ? 0x20 : 0;
     hid_send(bytes, sizeof bytes);
 }
 

@@ -1,9 +1,10 @@
-// Any evdev device. Arguments: name=TEXT id=BUS:VENDOR:PRODUCT property=N key=N msc=N
-// abs=CODE:MINIMUM:MAXIMUM:FUZZ:RESOLUTION. A report has a value for each abs and msc, in their order.
+// Any evdev device. Arguments: name=TEXT phys=TEXT id=BUS:VENDOR:PRODUCT property=N key=N button=N msc=N
+// abs=CODE:MINIMUM:MAXIMUM:FUZZ:RESOLUTION. A report has a value for each button, msc and abs, in their order.
 #include <fcntl.h>
 #include <linux/uinput.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "fake-sensor.h"
@@ -15,7 +16,11 @@ static struct input_event frame[most_values + 1];
 static void declare(int type, unsigned long request, int code) {
     must(ioctl(uinput, UI_SET_EVBIT, type), "declare a type");
     must(ioctl(uinput, request, code), "declare a code");
-    if (type != EV_KEY && channels < most_values) frame[channels++] = (struct input_event){.type = type, .code = code};
+}
+
+static void declare_channel(int type, unsigned long request, int code) {
+    declare(type, request, code);
+    if (channels < most_values) frame[channels++] = (struct input_event){.type = type, .code = code};
 }
 
 static void create(char **arguments) {
@@ -31,11 +36,15 @@ static void create(char **arguments) {
             must(ioctl(uinput, UI_SET_PROPBIT, code), word);
         } else if (sscanf(word, "key=%i", &code) == 1) {
             declare(EV_KEY, UI_SET_KEYBIT, code);
+        } else if (sscanf(word, "button=%i", &code) == 1) {
+            declare_channel(EV_KEY, UI_SET_KEYBIT, code);
+        } else if (strncmp(word, "phys=", 5) == 0) {
+            must(ioctl(uinput, UI_SET_PHYS, word + 5), word);
         } else if (sscanf(word, "msc=%i", &code) == 1) {
-            declare(EV_MSC, UI_SET_MSCBIT, code);
+            declare_channel(EV_MSC, UI_SET_MSCBIT, code);
         } else if (sscanf(word, "abs=%hu:%d:%d:%d:%d", &axis.code, &info->minimum, &info->maximum, &info->fuzz,
                           &info->resolution) == 5) {
-            declare(EV_ABS, UI_SET_ABSBIT, axis.code);
+            declare_channel(EV_ABS, UI_SET_ABSBIT, axis.code);
             must(ioctl(uinput, UI_ABS_SETUP, &axis), word);
         } else {
             fprintf(stderr, "Unknown argument: %s\n", word);

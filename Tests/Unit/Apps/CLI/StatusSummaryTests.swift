@@ -7,14 +7,12 @@ import Testing
 
 struct StatusSummaryTests {
     private func summary(of status: Status?, paused: Bool = false, guests: Int? = nil) -> StatusSummary {
-        var reply = ControlReply()
-        reply.host = HostReport(of: status, paused: paused, needsCard: false, guests: guests)
-        reply.motionSource = "mpu6050"
-        reply.network = NetworkReport(id: .random())
-        reply.network?.address = "0.0.0.0:4100"
-        reply.network?.avahi = .running
-        reply.network?.bluetooth = .init(adapter: "hci0", problem: nil)
-        return StatusSummary(reply)
+        var report = HostReport(status: status, isPaused: paused, guests: guests, network: NetworkReport(id: .random()))
+        report.status?.motionSource = "mpu6050"
+        report.network?.address = "0.0.0.0:4100"
+        report.network?.avahi = .running
+        report.network?.bluetooth = .init(adapter: "hci0", problem: nil)
+        return StatusSummary(report: report, isPaused: paused)
     }
 
     private func lines(_ summary: StatusSummary) -> [String] {

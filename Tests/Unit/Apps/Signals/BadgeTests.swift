@@ -24,29 +24,25 @@ struct BadgeTests {
         #expect(signals(story) == [.shakeSeen, .done])
     }
 
-    @Test func inACrowdTheFirstShakeIsNoFailureAndTheLightWaitsForTheCue() {
-        let story = [
-            status(.seeking, shaking: true), status(.seeking), status(.halfway), status(.shakeAgain),
-            status(.seeking, shaking: true), status(.matched), status(.exchanged),
+    @Test func theQuestionIsPutOnceTheHandIsStillAndTheLightStaysOn() {
+        var story = [
+            status(.seeking, shaking: true), status(.seeking, shaking: true), status(.seeking), status(.seeking),
         ]
-        #expect(signals(story) == [.shakeSeen, .onceMore, .shakeSeen, .done])
+        for index in 1...3 { story[index].prompts = [Prompt(peer: "a", code: "123456", needsAnswer: true)] }
         var badge = Badge()
-        let lit = story.map { status in
-            _ = badge.show(status, at: 0)
-            return badge.isLit
-        }
-        #expect(lit == [true, true, true, false, true, true, false])
+        #expect(story.map { badge.show($0, at: 0) } == [.shakeSeen, nil, .question, nil])
+        #expect(badge.isLit)
+    }
+
+    @Test func aQuestionForThePartnerAloneIsNotPut() {
+        let waiting = Status(phase: .seeking, prompts: [Prompt(peer: "a", code: "123456", needsAnswer: false)])
+        #expect(signals([status(.seeking, shaking: true), waiting]) == [.shakeSeen])
     }
 
     @Test(arguments: [Status.Phase.noMatch, .failed])
     func eachShakeThatFailsSaysSoEvenIfItIsRefusedAtOnce(phase: Status.Phase) {
         let story = [status(.seeking, shaking: true), status(phase), status(phase, shaking: true), status(phase)]
         #expect(signals(story) == [.shakeSeen, .failed, .failed])
-    }
-
-    @Test func aWeakTryAtTheCueDoesNotRepeatTheCue() {
-        let story = [status(.shakeAgain), status(.shakeAgain, nudge: .harder), status(.shakeAgain)]
-        #expect(signals(story) == [.onceMore, .harder])
     }
 
     @Test func harderNeverCutsAnotherSignalShort() {
@@ -66,9 +62,5 @@ struct BadgeTests {
                 #expect(max(ratio, 1 / ratio) >= 3)
             }
         }
-    }
-
-    @Test func theCueEndsBeforeTheNextCouplesTurn() {
-        #expect(Signal.onceMore.rhythm.duration < 2.5)
     }
 }

@@ -3,12 +3,18 @@ import ShakeSignals
 import Testing
 
 struct NoticeTests {
-    @Test func onlyTheCueCodesAndCardsAreWorthANotification() {
-        for phase in [Status.Phase.paused, .ready, .seeking, .matched, .halfway, .noMatch, .failed] {
+    @Test func onlyQuestionsAndCardsAreWorthANotification() {
+        for phase in [Status.Phase.paused, .ready, .seeking, .matched, .noMatch, .failed] {
             #expect(Notice.all(for: Status(phase: phase)).isEmpty)
         }
-        #expect(Notice.all(for: Status(phase: .shakeAgain)) == [.cue])
-        #expect(Notice.cue.isPassing)
+    }
+
+    @Test func aChoiceShowsOurNumberAndAButtonForEachOther() throws {
+        var status = Status(phase: .choosing)
+        status.choice = Choice(number: "1000", candidates: ["2000", "3000"])
+        let notice = try #require(Notice.all(for: status).first)
+        #expect(notice.summary == "Your number is 1000" && notice.isQuestion)
+        #expect(notice.buttons.map(\.action) == [.pick(number: "2000"), .pick(number: "3000")])
     }
 
     @Test func aCodeHasButtonsOnlyWhileItNeedsOurAnswer() {
@@ -18,8 +24,7 @@ struct NoticeTests {
         let notices = Notice.all(for: Status(phase: .seeking, prompts: prompts))
         #expect(notices.map(\.summary) == ["Check code 123 456", "Check code 654 321"])
         #expect(notices.map { $0.buttons.map(\.label) } == [["Accept", "Decline"], []])
-        #expect(notices[0].buttons.map(\.accepts) == [true, false])
-        #expect(notices[0].buttons.allSatisfy { $0.peer == "a" })
+        #expect(notices[0].buttons.map(\.action) == [.accept(code: "123456"), .decline(code: "123456")])
     }
 
     @Test func aNameStaysOneShortLineOfTextAndOutOfTheMarkup() throws {
@@ -31,10 +36,10 @@ struct NoticeTests {
         #expect(notice.summary.count < 100)
         #expect(notice.summary.unicodeScalars.allSatisfy { !"\n\u{202E}\0".unicodeScalars.contains($0) })
         #expect(notice.markup == "The card is saved.")
-        #expect(!notice.isPassing)
+        #expect(!notice.isQuestion)
     }
 
     @Test func anErrorIsNotReadAsMarkup() {
-        #expect(Notice.couldNotOpen(reason: "a<b>&c").markup == "a&lt;b&gt;&amp;c")
+        #expect(Notice(couldNotOpen: "a<b>&c").markup == "a&lt;b&gt;&amp;c")
     }
 }

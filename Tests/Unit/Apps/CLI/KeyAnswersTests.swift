@@ -1,0 +1,56 @@
+import ShakeMatch
+import Testing
+
+@testable import ShakeMatchCLI
+
+struct KeyAnswersTests {
+    private let first = Prompt(peer: "a", code: "111111", needsAnswer: true)
+    private let second = Prompt(peer: "b", code: "222222", needsAnswer: true)
+
+    private func keys(showing prompts: [Prompt], choosing: Bool = false) -> KeyAnswers {
+        var status = Status(phase: choosing ? .choosing : .seeking, prompts: prompts)
+        status.choice = choosing ? Choice(number: "1000") : nil
+        var keys = KeyAnswers()
+        keys.show(status, at: 0)
+        return keys
+    }
+
+    /// The keys come a second apart.
+    private func outcomes(of typed: String, _ prompts: [Prompt], choosing: Bool = false) -> [KeyAnswers.Outcome] {
+        var keys = keys(showing: prompts, choosing: choosing)
+        return typed.enumerated().compactMap { keys.press($1, at: Double($0 + 1)) }
+    }
+
+    @Test func oneKeyAnswersTheOnlyCode() {
+        #expect(outcomes(of: "x7\nY", [first]) == [.accept(code: "111111")])
+        #expect(outcomes(of: "n", [first]) == [.decline(codes: ["111111"])])
+        #expect(outcomes(of: "yn1234", []).isEmpty)
+        #expect(outcomes(of: "y", [Prompt(peer: "a", code: "111111", needsAnswer: false)]).isEmpty)
+    }
+
+    @Test func aKeyThatIsHeldAsTheCodeAppearsNeverAnswers() {
+        var keys = keys(showing: [first])
+        #expect((1...100).allSatisfy { keys.press("y", at: Double($0) * 0.04) == .tooEarly })
+        #expect(keys.press("y", at: 5) == .accept(code: "111111"))
+    }
+
+    @Test func aKeyMeantForOneCodeDoesNotAnswerItsSuccessor() {
+        var keys = keys(showing: [first])
+        keys.show(Status(phase: .seeking, prompts: [second]), at: 10)
+        #expect(keys.press("y", at: 10.1) == .tooEarly)
+    }
+
+    @Test func amongSeveralCodesADigitSelectsAndOnlyYAccepts() {
+        #expect(outcomes(of: "y", [first, second]).isEmpty)
+        #expect(outcomes(of: "1212", [first, second], choosing: true).isEmpty)
+        #expect(outcomes(of: "3y2y", [first, second]) == [.accept(code: "222222")])
+        #expect(outcomes(of: "1n", [first, second]) == [.decline(codes: ["111111"])])
+        #expect(outcomes(of: "n", [first, second]) == [.decline(codes: ["111111", "222222"])])
+    }
+
+    @Test func fourDigitsPickEvenWhileACodeIsOnShow() {
+        #expect(outcomes(of: "19\u{7F}2345678", [], choosing: true) == [.pick(number: "1234"), .pick(number: "5678")])
+        #expect(outcomes(of: "4321", [first], choosing: true) == [.pick(number: "4321")])
+        #expect(outcomes(of: "yn", [], choosing: true) == [.decline(codes: [])])
+    }
+}
