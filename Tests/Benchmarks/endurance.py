@@ -97,7 +97,9 @@ def exchanges(program: Path) -> None:
             time.sleep(max(PERIOD - took, 2 + 0.6 * (took + 2)))
             readings.append(usage(device))
         count, peak = len(device.seen("received")), device.status("VmHWM") * 1024 / 1e6
-    report_growth(f"run, {count} exchanges", readings[WARM_SHAKES - 1], readings[-1], f"; {peak:.1f} MB resident at most")
+    report_growth(
+        f"run, {count} exchanges", readings[WARM_SHAKES - 1], readings[-1], f"; {peak:.1f} MB resident at most"
+    )
 
 
 def main() -> None:

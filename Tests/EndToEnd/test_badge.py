@@ -21,7 +21,8 @@ scene gentle; feed /data/gentle; sleep 20
 join() {{
     shakematch profile set --name $1 --data-dir /tmp/$1
     unshare -m sh -c 'mount -t tmpfs none /dev/input; mount -t tmpfs none /sys/class; exec "$@"' - \\
-        shakematch run --data-dir /tmp/$1 --no-discovery --listen 127.0.0.1:$2 --peer 127.0.0.1:4100 $3 >/dev/null 3>&- &
+        shakematch run --data-dir /tmp/$1 --no-discovery --listen 127.0.0.1:$2 --peer 127.0.0.1:4100 $3 \\
+        >/dev/null 3>&- &
 }}
 shake_with() {{ shakematch shake; for name; do shakematch shake --data-dir /tmp/$name; done; }}
 cross() {{ echo "0 0 0 8192 0 0 0 0 $1" >&3; sleep $2; }}

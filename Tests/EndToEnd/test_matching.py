@@ -48,7 +48,9 @@ def test_together_takes_devices_that_moved_as_one(person):
 
 def test_one_gives_nothing_and_the_other_only_some_fields(person):
     aiko, ben = person("Aiko"), person("Ben", flags=["--email", "ben@example.org", "--note", "private"])
-    first, second = meet([aiko, ben], ["--receive-only", "--once", *UNASKED], ["--share", "name,emails", "--once", *UNASKED])
+    first, second = meet(
+        [aiko, ben], ["--receive-only", "--once", *UNASKED], ["--share", "name,emails", "--once", *UNASKED]
+    )
     shake(aiko, ben)
     assert (first.finish(), second.finish()) == (0, 0)
     assert [contact["profile"] for contact in aiko.received()] == [
