@@ -9,45 +9,53 @@ import ShakeSystem
 /// One phone, as a device like any other: its page is the sensor and the inbox, and shows the device's status.
 @EventLoop
 final class Guest {
-    private struct News: Encodable {
-        let phase: String
-        let instruction: String
-        let headline: String
-        let detail: String
-        let progress: Double?
-        let prompts: [Prompt]
+    /// The device's status, with one more key beside its own.
+    private struct Report: Encodable {
+        private enum CodingKeys: CodingKey { case card }
+
+        let status: Status
+        /// The number of the card that waits to be fetched.
         let card: Int?
-        let isBusy: Bool
-        let takesPresses: Bool
+
+        func encode(to encoder: any Encoder) throws {
+            try status.encode(to: encoder)
+            var container = encoder.container(keyedBy: CodingKeys.self)
+            try container.encodeIfPresent(card, forKey: .card)
+        }
     }
 
-    let device: Device
+    let device: Device<Profile>
     let inbox = PageInbox()
-    /// What its page shows to act as this guest.
+    /// The token in the paths of this guest's requests.
     private(set) var pass = ""
     /// The address that it joined from.
     private(set) var client: SocketAddress?
     private(set) var lastHeard = Clocks.monotonic
-    var requests = Allowance(perSecond: 40, burst: 200)
+    var requests = TokenBucket(perSecond: 40, burst: 200)
 
     private let motion = PageMotion()
     private let neighbours: MemoryWay
 
-    init(key: DeviceKey, at port: SharedPort, moreWays: [any MeetingWay], rules: Rules) {
+    init(key: DeviceKey, at port: SharedPort, options: DeviceOptions) throws {
         neighbours = MemoryWay(in: port.room)
         neighbours.isPresent = false
-        let ways = [neighbours, SharedPortWay(at: port)] + moreWays
-        device = Device(key: key, motion: motion, ways: ways, offer: nil, inbox: inbox, rules: rules)
+        // A standing yes is for a card's owner to give, so none of the host's holds for a guest.
+        var options = options
+        options.confirm = true
+        options.noConfirm = false
+        if options.match == .together { options.match = .pair }
+        let ways = try [neighbours, SharedPortWay(at: port)] + options.ways.map { try $0.open(options.place()) }
+        device = try Device(offer: Offer(nil, key: key), motion: motion, ways: ways, inbox: inbox, options: options)
     }
 
     var isPresent: Bool { neighbours.isPresent }
 
-    /// A new document takes over, as after a reload. An exchange that is under way goes on.
-    func welcome(_ profile: Profile, from client: SocketAddress?) {
+    /// A newly loaded page takes over with a new pass. An exchange that is under way goes on.
+    func startVisit(with profile: Profile, from client: SocketAddress?) {
         pass = randomBytes(16).hexadecimal
         self.client = client
         lastHeard = Clocks.monotonic
-        device.offer = profile
+        device.offer.value = profile
         motion.restart()
     }
 
@@ -57,27 +65,26 @@ final class Guest {
         motion.take(batch, at: lastHeard)
     }
 
-    /// Its page is hidden or has gone quiet.
-    func stepAway() {
+    /// Its page is hidden, closed or silent. Nobody can answer on it, so a partner is told at once.
+    func markAway() {
         guard isPresent else { return }
+        device.cancel()
         motion.restart()
         neighbours.isPresent = false
     }
 
     func end() {
-        stepAway()
+        markAway()
         inbox.close()
         device.end()
     }
 
-    func news() throws -> Response {
-        let status = device.status
-        let news = News(
-            phase: status.phase.rawValue, instruction: status.instruction.rawValue, headline: status.headline,
-            detail: status.detail, progress: status.progress, prompts: status.prompts, card: inbox.waiting,
-            // The cue to shake again must reach both partners on time.
-            isBusy: device.isBusy || status.phase == .halfway, takesPresses: device.rules.match != .together)
-        return try Response(json: news)
+    func report() throws -> Response {
+        var status = device.status
+        // The page shows no peers, and a room's worth would go out with every request. One keeps the headline right.
+        status.peers = status.peers.first.map { [$0.key: $0.value] } ?? [:]
+        status.names = [:]
+        return try Response(json: Report(status: status, card: inbox.waiting))
     }
 }
 
