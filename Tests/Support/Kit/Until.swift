@@ -5,6 +5,10 @@ private let alarms = DispatchQueue(label: "until")
 
 package struct NeverHappened: Error, CustomStringConvertible {
     package let description: String
+
+    package init(description: String) {
+        self.description = description
+    }
 }
 
 /// Waits for a condition, which is tested on the caller's actor. The limit only keeps a failure from hanging.

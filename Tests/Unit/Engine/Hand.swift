@@ -6,13 +6,16 @@ import ShakeSystem
 @EventLoop
 final class Hand: MotionSource {
     private var deliver: (@EventLoop (MotionEvent) -> Void)?
+    private let clock: VirtualClock
+
+    init(_ clock: VirtualClock) { self.clock = clock }
 
     func start(_ deliver: @escaping @EventLoop (MotionEvent) -> Void) { self.deliver = deliver }
     func stop() {}
 
     /// Two seconds of a wave, all at once.
     func wave(hertz: Double, size: Double) {
-        let start = Clocks.monotonic - 2
+        let start = clock.now - 2
         let times = stride(from: 0.0, to: 2, by: 0.02)
         deliver?(
             .samples(

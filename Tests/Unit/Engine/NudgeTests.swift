@@ -1,16 +1,15 @@
 import ShakeMatch
 import ShakeSystem
-import ShakeTestSupport
 import Testing
 
-@Suite(.timeLimit(.minutes(2))) @EventLoop
+@Suite @EventLoop
 struct NudgeTests {
     @Test func aGentleShakeIsToldHarderAndNoPeerHearsOfIt() async throws {
         let party = Party()
-        let hand = Hand()
+        let hand = Hand(party.clock)
         let aiko = try await party.join("Aiko", motion: hand)
         let ben = try await party.join("Ben")
-        try await until { ben.status.peers.count == 1 }
+        try await party.until { ben.status.peers.count == 1 }
         hand.wave(hertz: 4, size: 0.5)
         #expect(aiko.statuses.last?.instruction == .harder && aiko.events.count { $0 == "nudge" } == 1)
         hand.putDown()
@@ -21,13 +20,13 @@ struct NudgeTests {
 
     @Test func anyMotionIsNudgedWhileAPeerShakes() async throws {
         let party = Party()
-        let hand = Hand()
+        let hand = Hand(party.clock)
         let aiko = try await party.join("Aiko", motion: hand)
         let ben = try await party.join("Ben")
         hand.wave(hertz: 0.7, size: 1.2)
         #expect(aiko.status.instruction == .shake)
         try await party.shake(ben, seconds: 30)
-        try await until { aiko.status.peers.values.contains(.shaking) }
+        try await party.until { aiko.status.peers.values.contains(.shaking) }
         hand.putDown()
         hand.wave(hertz: 0.7, size: 1.2)
         #expect(aiko.status.instruction == .harder)

@@ -2,40 +2,41 @@ import PeerLinks
 import ShakeMatch
 import ShakeSensors
 import ShakeSystem
-import ShakeTestSupport
 
-/// Devices on parts in memory.
+/// Devices on parts in memory, under virtual time.
 @EventLoop
 final class Party {
     /// Keeps cards in memory, unless it is told to fail or to wait.
     final class Shelf: Inbox {
         struct Broken: Error {}
 
-        var cards: [Profile] = []
+        var deliveries: [Delivery<Profile>] = []
         var isBroken = false
-        var isHeld = false
+        var gate: Latch?
         var calls = 0
 
-        func keep(_ delivery: Delivery, exchange: String) async throws -> Arrival? {
+        var cards: [Profile] { deliveries.map(\.value) }
+
+        func keep(_ delivery: Delivery<Profile>) async throws -> Arrival? {
             calls += 1
-            try await until { !isHeld }
-            guard !isBroken, let card = delivery.parcel.payload as? Profile else { throw Broken() }
-            cards.append(card)
-            return Arrival(contact: Contact(profile: card), isNew: true)
+            await gate?.wait(atMost: 600)
+            guard !isBroken else { throw Broken() }
+            deliveries.append(delivery)
+            return Arrival(contact: Contact(profile: delivery.value), isNew: true)
         }
     }
 
     @EventLoop
     final class Member {
-        let device: Device
+        let device: Device<Profile>
         let shelf = Shelf()
         private(set) var events: [String] = []
         private(set) var statuses: [Status] = []
 
-        init(giving card: Profile?, motion: (any MotionSource)?, in room: MemoryRoom, by rules: Rules) throws {
-            device = Device(
-                key: try DeviceKey(), motion: motion, ways: [MemoryWay(in: room)], offer: card, inbox: shelf,
-                rules: rules)
+        init(giving card: Profile?, motion: (any MotionSource)?, in room: MemoryRoom, options: DeviceOptions) throws {
+            device = try Device(
+                offer: Offer(card, key: DeviceKey()), motion: motion, ways: [MemoryWay(in: room)], inbox: shelf,
+                options: options)
             device.onEvent { [weak self] in self?.events.append(String("\($0.event)".prefix { $0 != "(" })) }
             device.onStatus { [weak self] in self?.statuses.append($0) }
         }
@@ -48,18 +49,21 @@ final class Party {
         }
     }
 
+    let clock = VirtualClock()
     private let room = MemoryRoom()
     private var members: [Member] = []
 
     nonisolated init() {}
 
-    func join(
-        _ name: String?, card: Profile? = nil, motion: (any MotionSource)? = nil,
-        _ change: (inout Rules) -> Void = { _ in }
-    ) async throws -> Member {
-        var rules = Rules()
-        change(&rules)
-        let member = try Member(giving: card ?? name.map { Profile(userName: $0) }, motion: motion, in: room, by: rules)
+    /// The device has a standing yes unless it `asks`, which is otherwise the default.
+    func join(_ name: String?, card: Profile? = nil, motion: (any MotionSource)? = nil, asks: Bool = false) async throws
+        -> Member
+    {
+        var options = DeviceOptions()
+        options.clock = clock
+        if !asks { options.noConfirm = true }
+        let card = card ?? name.map { Profile(userName: $0) }
+        let member = try Member(giving: card, motion: motion, in: room, options: options)
         members.append(member)
         try await member.device.start()
         return member
@@ -67,9 +71,12 @@ final class Party {
 
     /// Shakes these at one moment, once everyone has found everyone.
     func shake(_ shakers: Member..., seconds: Double = 0.2) async throws {
-        let present = members.filter { !$0.device.isPaused }
-        try await until { present.allSatisfy { $0.status.peers.count == present.count - 1 } }
+        try await clock.run(for: 0.01)
         for shaker in shakers { shaker.device.shake(seconds: seconds) }
+    }
+
+    func until(file: String = #fileID, line: Int = #line, _ condition: () -> Bool) async throws {
+        try await clock.run(until: condition, file: file, line: line)
     }
 
     func end() async {

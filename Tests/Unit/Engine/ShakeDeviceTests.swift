@@ -14,13 +14,15 @@ struct ShakeDeviceTests {
         var options = ShakeDevice.Options()
         options.dataFolder = folder.path + "/" + name
         options.motion = .none
+        // It stands still, so that a busy machine can't make a wait run out.
+        options.clock = VirtualClock()
         options.listen = "127.0.0.1:0"
         options.discovery = false
         return options
     }
 
     /// Shakes as soon as a peer is near, says yes to any code, and returns once `isDone` does.
-    private func follow(_ device: ShakeDevice, until isDone: (ShakeDevice.Event) -> Bool) async {
+    private func follow(_ device: ShakeDevice, until isDone: (DeviceEvent) -> Bool) async {
         for await event in device.events {
             if case .peerFound = event { await device.shake(seconds: 5) }
             if case .confirm(_, let peer, true) = event { await device.answer(accept: true, peer: peer) }
@@ -38,7 +40,7 @@ struct ShakeDeviceTests {
             return true
         }
         second.share = [.name]
-        second.confirm = confirm
+        second.noConfirm = !confirm
         let ben = try await ShakeDevice(profile: Profile(userName: "Ben", note: "private"), options: second)
         await withDiscardingTaskGroup { group in
             for device in [aiko, ben] {

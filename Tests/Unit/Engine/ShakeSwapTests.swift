@@ -18,6 +18,8 @@ struct ShakeSwapTests {
 
     init() {
         options.motion = .none
+        // It stands still, so that a busy machine can't make a wait run out.
+        options.clock = VirtualClock()
         options.localNetwork = false
         options.ways = [.inMemory()]
     }
@@ -39,13 +41,13 @@ struct ShakeSwapTests {
         contactOptions.localNetwork = false
         contactOptions.ways = options.ways
         let contacts = try await ShakeDevice(profile: Profile(userName: "Aiko"), options: contactOptions)
-        let stranger = try await ShakeSwap(Gift(name: "coal"), app: "other", options: options)
+        let stranger = try await ShakeSwap(Gift(name: "coal"), app: "other", consent: .noConfirm, options: options)
         await contacts.shake(seconds: 20)
         await stranger.shake(seconds: 20)
 
         let large = Gift(name: String(repeating: "茶", count: 80_000))
-        let a = try await ShakeSwap(large, app: "gifts", options: options)
-        let b = try await ShakeSwap(Gift(name: "cake"), app: "gifts", options: options)
+        let a = try await ShakeSwap(large, app: "gifts", consent: .noConfirm, options: options)
+        let b = try await ShakeSwap(Gift(name: "cake"), app: "gifts", consent: .noConfirm, options: options)
         let (atA, atB) = await meet(a, b)
         #expect(atA?.received == Gift(name: "cake") && atA?.isDelivered == true)
         #expect(atB?.received == large && atB?.isDelivered == true)
@@ -58,9 +60,45 @@ struct ShakeSwapTests {
         #expect(try await contacts.contacts().isEmpty)
     }
 
+    @Test func theClosureIsGivenTheChoiceAndThenTheCode() async throws {
+        let numbers = Locked<[String: String]>([:])
+        let codes = Locked<[String: String]>([:])
+        func join(_ name: String, picking partner: String? = nil) async throws -> ShakeSwap<Gift> {
+            let consent = Consent.ask { question in
+                switch question {
+                case .choose(let choice):
+                    numbers.withLock { $0[name] = choice.number }
+                    try? await until { numbers.withLock { $0.count == 3 } && partner != nil }
+                    return .pick(numbers.withLock { $0[partner ?? ""] ?? "" })
+                case .confirm(let prompt):
+                    // A code that shows before the third shake is heard is withdrawn, which cancels this.
+                    try? await until { numbers.withLock { $0.count == 3 } }
+                    codes.withLock { $0[name] = prompt.code }
+                    return .accept
+                }
+            }
+            return try await ShakeSwap(Gift(name: name), app: "gifts", consent: consent, options: options)
+        }
+        let swaps = [try await join("tea", picking: "cake"), try await join("coal"), try await join("cake")]
+        for swap in swaps { await swap.shake(seconds: 20) }
+        #expect(await swaps[0].exchanges.first { _ in true }?.received == Gift(name: "cake"))
+        #expect(codes.withLock { $0["tea"] != nil && $0["tea"] == $0["cake"] })
+        for swap in swaps { await swap.stop() }
+        #expect(await swaps[1].exchanges.first { _ in true } == nil)
+    }
+
+    @Test func aNoFromTheClosureGivesNothing() async throws {
+        let a = try await ShakeSwap(Gift(name: "tea"), app: "gifts", consent: .ask { _ in .decline }, options: options)
+        let b = try await ShakeSwap(Gift(name: "cake"), app: "gifts", consent: .noConfirm, options: options)
+        for swap in [a, b] { await swap.shake(seconds: 20) }
+        #expect(await b.statuses.first { $0.phase == .noMatch }?.reason == .declined)
+        await b.stop()
+        #expect(await b.exchanges.first { _ in true } == nil)
+    }
+
     @Test func aCancelledReadLosesNothing() async throws {
-        let a = try await ShakeSwap(Gift(name: "tea"), app: "gifts", options: options)
-        let b = try await ShakeSwap(Gift(name: "cake"), app: "gifts", options: options)
+        let a = try await ShakeSwap(Gift(name: "tea"), app: "gifts", consent: .noConfirm, options: options)
+        let b = try await ShakeSwap(Gift(name: "cake"), app: "gifts", consent: .noConfirm, options: options)
         let reading = Task { await a.exchanges.first { _ in true } }
         reading.cancel()
         #expect(await reading.value == nil)
@@ -69,17 +107,17 @@ struct ShakeSwapTests {
     }
 
     @Test func aValueOfAnotherTypeGetsNoReceipt() async throws {
-        let a = try await ShakeSwap(Gift(name: "tea"), app: "gifts", options: options)
-        let b = try await ShakeSwap(Score(points: 3), app: "gifts", options: options)
+        let a = try await ShakeSwap(Gift(name: "tea"), app: "gifts", consent: .noConfirm, options: options)
+        let b = try await ShakeSwap(Score(points: 3), app: "gifts", consent: .noConfirm, options: options)
         let (atA, _) = await meet(a, b)
         #expect(atA != nil && atA?.received == nil && atA?.isDelivered == false)
     }
 
     @Test(arguments: [true, false]) func theAppsOwnKeepingIsTheReceipt(succeeds: Bool) async throws {
         let kept = Locked<[Gift]>([])
-        let a = try await ShakeSwap(Gift(name: "old"), app: "gifts", options: options)
+        let a = try await ShakeSwap(Gift(name: "old"), app: "gifts", consent: .noConfirm, options: options)
         try await a.give(Gift(name: "tea"))
-        let b = try await ShakeSwap<Gift>(nil, app: "gifts", options: options) { gift in
+        let b = try await ShakeSwap<Gift>(nil, app: "gifts", consent: .noConfirm, options: options) { gift in
             guard succeeds else { throw CancellationError() }
             kept.withLock { $0.append(gift) }
         }
@@ -91,7 +129,8 @@ struct ShakeSwapTests {
         let (samples, sensor) = AsyncStream.makeStream(of: MotionSample.self)
         var options = options
         options.motion = .samples(samples)
-        let swap = try await ShakeSwap(Gift(name: "tea"), app: "gifts", options: options)
+        options.clock = SystemClock()
+        let swap = try await ShakeSwap(Gift(name: "tea"), app: "gifts", consent: .noConfirm, options: options)
         let start = ContinuousClock.now
         for step in 0..<150 {
             let time = Double(step) / 50
@@ -108,7 +147,7 @@ struct ShakeSwapTests {
     @Test func mistakesAreTypedErrors() async throws {
         func error(_ gift: String, app: String, _ options: DeviceOptions) async -> ShakeError? {
             do {
-                _ = try await ShakeSwap(Gift(name: gift), app: app, options: options)
+                _ = try await ShakeSwap(Gift(name: gift), app: app, consent: .noConfirm, options: options)
                 return nil
             } catch {
                 return error
