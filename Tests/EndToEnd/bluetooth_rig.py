@@ -53,6 +53,7 @@ power() {
 connections() { echo "CONNECTIONS $(ls /sys/class/bluetooth | grep -c :)"; }
 # Links close, the connection idles, and BlueZ takes its time over it: about six seconds in all.
 hung_up() { for _ in $(seq 10); do ls /sys/class/bluetooth | grep -q : && sleep 1; done; connections; }
+agree() { for name in aiko ben; do await $name '"confirm"'; done; for name in aiko ben; do as $name accept; done; }
 exchanged() { await aiko '"sent"'; await ben '"sent"'; }
 daemon
 as aiko profile set --name Aiko --id aiko --image /data/aiko.jpg

@@ -19,8 +19,8 @@ each_emulator = pytest.mark.parametrize("emulator", EMULATORS)
 MAIN = """
 scene {0}-absent; start aiko --bluetooth hci0; start ben --bluetooth hci1; sleep 3
 scene {0}-plugged; plug {0} 3; sleep 6
-scene {0}-pair; shake aiko ben; exchanged; hung_up
-scene {0}-third; start chen --bluetooth hci2; sleep 11; as aiko peers --json; shake aiko ben; exchanged; sleep 6
+scene {0}-pair; shake aiko ben; agree; exchanged; hung_up
+scene {0}-third; start chen --bluetooth hci2; sleep 11; as aiko peers --json; shake aiko ben; agree; exchanged; sleep 6
 scene {0}-late; shake aiko; sleep 4; shake ben; await ben noMatch
 scene {0}-kept; stop $aiko $ben $chen; as ben received --json
 scene {0}-chat
@@ -30,10 +30,10 @@ stop $controllers
 """
 SMALL_BUFFERS = """
 scene small; plug small 2; start aiko --bluetooth hci0; start ben --bluetooth hci1; sleep 6
-shake aiko ben; exchanged; stop $aiko $ben $controllers
+shake aiko ben; agree; exchanged; stop $aiko $ben $controllers
 """
 FAULTS = """
-scene start; plug own 2; start aiko --bluetooth hci0 --confirm; start ben --bluetooth hci1; sleep 8
+scene start; plug own 2; start aiko --bluetooth hci0; start ben --bluetooth hci1 --no-confirm; sleep 8
 usage() { awk '{ print "TICKS", $14 + $15 }' /proc/$aiko/stat; awk '/VmHWM/ { print "KB", $2 }' /proc/$aiko/status; }
 scene idle; usage; sleep 100; usage
 scene doctor; as aiko doctor --json
@@ -45,13 +45,13 @@ scene daemon; kill -9 $daemon; sleep 2; as aiko doctor --json; daemon; sleep 18
 scene confirm; shake aiko ben; await aiko confirm; sleep 15; as aiko accept; exchanged; stop $aiko $ben; sleep 4
 
 scene both
-start aiko --bluetooth hci0 --confirm --listen 127.0.0.1:4100; start ben --bluetooth hci1 --peer 127.0.0.1:4100
+start aiko --bluetooth hci0 --listen 127.0.0.1:4100; start ben --bluetooth hci1 --no-confirm --peer 127.0.0.1:4100
 sleep 8; as aiko peers --json; shake aiko ben; await aiko confirm; connections
 scene wifi-drops; ip link set lo down; as aiko accept; exchanged; ip link set lo up; stop $aiko $ben; sleep 4
 
 scene private; stop $daemon $controllers; sed -i 's/^#Privacy = .*/Privacy = device/' /etc/bluetooth/main.conf; daemon
-plug own 2; start aiko --bluetooth hci0 --replay /data/Recordings/shake-aiko.csv
-start ben --bluetooth hci1 --replay /data/Recordings/shake-ben.csv; sleep 3
+plug own 2; start aiko --bluetooth hci0 --no-confirm --replay /data/Recordings/shake-aiko.csv
+start ben --bluetooth hci1 --no-confirm --replay /data/Recordings/shake-ben.csv; sleep 3
 dbus-send --system --print-reply --dest=org.bluez / org.freedesktop.DBus.ObjectManager.GetManagedObjects | grep random
 for pid in $aiko $ben; do wait $pid; echo "STATUS $?"; done; hung_up
 
@@ -87,7 +87,8 @@ def test_an_adapter_that_comes_late_is_used(air, emulator):
 def test_two_devices_exchange_cards_with_pictures_and_hang_up(air, emulator):
     assert_exchanged(air, f"{emulator}-pair")
     aiko = air[f"{emulator}-pair", "aiko"]
-    assert aiko.events("received")[0]["time"] - aiko.events("shakeBegan")[0]["time"] < 5
+    assert aiko.events("confirm")[0]["code"] == air[f"{emulator}-pair", "ben"].events("confirm")[0]["code"]
+    assert aiko.events("confirm")[0]["time"] - aiko.events("shakeBegan")[0]["time"] < 5
     assert air[f"{emulator}-pair", "log"].numbers("CONNECTIONS") == [0]
     (contact,) = air[f"{emulator}-kept", "log"].listing
     assert contact["profile"]["userImage"] == air.picture("aiko") and len(air.picture("aiko")) > 80_000

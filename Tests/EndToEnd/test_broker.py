@@ -22,10 +22,10 @@ def topic(room, *levels):
     return "/".join(["shakematch", "1", digest, *levels])
 
 
-def held_together(first, second, options, other_options=None):
-    """Loops the recordings, so that a shake which a busy machine spoils is simply followed by another."""
+def with_standing_yes(first, second, options, other_options=None):
+    """The recordings loop, so that the two meet again after whatever a test does to the broker."""
     return [
-        device.start(*flags, "--replay", RECORDINGS / name, "--loop")
+        device.start(*flags, "--no-confirm", "--replay", RECORDINGS / name, "--loop")
         for device, name, flags in [
             (first, "together-a.csv", options),
             (second, "together-b.csv", other_options or options),
@@ -34,9 +34,7 @@ def held_together(first, second, options, other_options=None):
 
 
 def awaiting_answers(first, second, options):
-    runs = [
-        device.start(*options, "--confirm", "--replay", RECORDINGS / "shake-aiko.csv") for device in (first, second)
-    ]
+    runs = [device.start(*options, "--replay", RECORDINGS / "shake-aiko.csv") for device in (first, second)]
     assert len({run.wait_for("confirm")["code"] for run in runs}) == 1
     return runs
 
@@ -65,7 +63,7 @@ def test_devices_held_together_exchange_and_an_onlooker_sees_nothing_of_it(lan, 
     onlooker = Onlooker(broker)
     aiko = person("Aikochan", first, ["--image", PROFILES / "aiko.png"])
     ben = person("Benjamin", second, ["--image", PROFILES / "ben.png"])
-    runs = held_together(aiko, ben, [*broker.options, "--room", "back-room", "--match", "together"])
+    runs = with_standing_yes(aiko, ben, [*broker.options, "--room", "back-room", "--match", "together"])
     assert_exchanged(aiko, ben, runs)
     assert ben.received()[0]["profile"] == aiko.profile()
     assert [peer["ways"] for peer in json.loads(aiko.command("peers", "--json").stdout)] == [["broker"]]
@@ -79,24 +77,19 @@ def test_devices_held_together_exchange_and_an_onlooker_sees_nothing_of_it(lan, 
     secrets += [picture[200:232] for picture in pictures] + [aiko.received()[0]["device"]]
     assert not [secret for secret in secrets if secret.encode() in seen]
     assert not [picture for picture in pictures if base64.b64decode(picture)[200:232] in seen]
-    hints = [json.loads(payload[9:]) for _, payload in onlooker.messages if payload[:1] == b"\2"]
-    assert hints and all(len(str(value)) < 40 for hint in hints for value in hint.values()), "no room for motion"
+    hints = [payload[9:] for _, payload in onlooker.messages if payload[:1] == b"\2"]
+    assert hints and all(len(hint) < 100 for hint in hints), "no room for motion"
     assert not [run for run in runs if PASSWORDS["guest"] in run.text]
 
 
-def test_one_shake_is_never_enough_and_the_second_exchanges(venue, tmp_path):
+def test_one_shake_and_a_yes_each_are_enough(venue):
     broker, aiko, ben = venue
-    broker.start()
-    runs = [
-        device.start(*broker.options, "--replay", recording(tmp_path / f"{seed}.csv", seed, hertz, starts=(1, 8)))
-        for device, seed, hertz in [(aiko, 100, 5.5), (ben, 200, 3.9)]
-    ]
+    runs = awaiting_answers(aiko, ben, broker.start().options)
+    assert aiko.received() == ben.received() == []
+    for device in (aiko, ben):
+        device.command("accept")
     assert_exchanged(aiko, ben, runs)
-    for run in runs:
-        assert run.finish() == 0
-        story = [event.get("reason", event["event"]) for event in run.events]
-        assert [step for step in story if step in ("shakeBegan", "received")] == ["shakeBegan"] * 2 + ["received"]
-        assert run.seen("noMatch", reason="shakeAgain")
+    assert [(run.finish(), len(run.seen("shakeBegan"))) for run in runs] == [(0, 1)] * 2
 
 
 def test_two_couples_at_once_get_their_own_partners(lan, person, tmp_path):
@@ -121,12 +114,12 @@ def test_two_bridged_brokers_carry_an_exchange(lan, person, tmp_path):
     hall = Broker(network.hosts[1], tmp_path / "hall")
     hall.enable("bridge", HUB=hub.host.ip, PASSWORD=PASSWORDS["bridge"]).start()
     aiko, ben = person("Aiko", network.hosts[2]), person("Ben", network.hosts[3])
-    assert_exchanged(aiko, ben, held_together(aiko, ben, hub.options, hall.options))
+    assert_exchanged(aiko, ben, with_standing_yes(aiko, ben, hub.options, hall.options))
 
 
 def test_a_broker_that_starts_late_and_restarts_is_used_again(venue):
     broker, aiko, ben = venue
-    runs = held_together(aiko, ben, broker.options)
+    runs = with_standing_yes(aiko, ben, broker.options)
     for run in runs:
         run.wait_for_text("connection refused")
     broker.start()
@@ -219,7 +212,7 @@ def test_a_latecomer_to_a_group_learns_of_those_who_shook_before_it_listened(ven
     broker, aiko, ben = venue
     broker.start()
     people = [aiko, ben, person("Cleo", ben.host)]
-    runs = [device.start(*broker.options, "--match", "group", "--no-discovery") for device in people]
+    runs = [device.start(*broker.options, "--match", "group", "--no-confirm", "--no-discovery") for device in people]
     for device, run in zip(people, runs, strict=True):
         run.wait_for_text(CONNECTED)
         device.command("shake", "--seconds", "15")
@@ -241,7 +234,7 @@ def test_a_room_name_is_never_a_wildcard(venue, person):
     ]
     for run in strangers:
         run.wait_for_text(CONNECTED)
-    assert_exchanged(aiko, ben, held_together(aiko, ben, [*broker.options, "--room", "hall/+"]))
+    assert_exchanged(aiko, ben, with_standing_yes(aiko, ben, [*broker.options, "--room", "hall/+"]))
     assert [[event["event"] for event in run.events] for run in strangers] == [["ready"]] * 3
     assert {name.split("/")[2] for name, _ in onlooker.messages} == {topic(r).split("/")[2] for r in [*rooms, "hall/+"]}
 
@@ -259,7 +252,7 @@ def test_retained_repeated_late_and_malformed_messages_do_no_harm(venue):
         broker.publish(topic("", "all", sender), struct.pack(">BQ", 2, seconds * 10**6) + hint, *flags)
 
     call(retained, 1, "--retain")
-    first = aiko.start(*broker.options, "--replay", RECORDINGS / "together-a.csv", "--loop")
+    first = aiko.start(*broker.options, "--no-confirm", "--replay", RECORDINGS / "together-a.csv", "--loop")
     first.wait_for_text(CONNECTED)
     onlooker.wait_for("/to/")
     own_id = next(name for name, _ in onlooker.messages if "/to/" in name).split("/")[-1]
@@ -280,7 +273,7 @@ def test_retained_repeated_late_and_malformed_messages_do_no_harm(venue):
     ]
     assert answered == [repeater, last]
 
-    second = ben.start(*broker.options, "--replay", RECORDINGS / "together-b.csv", "--loop")
+    second = ben.start(*broker.options, "--no-confirm", "--replay", RECORDINGS / "together-b.csv", "--loop")
     assert_exchanged(aiko, ben, [first, second])
     assert "Lost the broker" not in first.text
 

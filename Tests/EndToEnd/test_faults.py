@@ -14,9 +14,9 @@ from harness import PROGRAM, RECORDINGS, eventually
 
 REST = ("--replay", RECORDINGS / "rest.csv", "--loop")
 # Group mode matches at once, however short a time a device has been running.
-GROUP = (*REST, "--match", "group")
+GROUP = (*REST, "--match", "group", "--no-confirm")
 LOOPBACK = ("--no-discovery", "--listen", "127.0.0.1:0")
-MOST_RECORDS = 24
+MOST_RECORDS = 30
 
 
 def port_pair():

@@ -1,6 +1,7 @@
 """A client written from the protocol's page meets the real program: first honestly, then breaking the rules."""
 
 import contextlib
+import hashlib
 import json
 import socket
 import struct
@@ -8,7 +9,7 @@ import sys
 
 import pytest
 from harness import PROFILES, ROOT, need
-from peer import Identity, Peer, parse_address
+from peer import Identity, Peer, openssl, parse_address
 
 CARD = {"userName": "Mallory", "userID": "mallory", "userImage": None}
 
@@ -19,26 +20,24 @@ def identity():
     return Identity()
 
 
-@pytest.mark.parametrize("confirm", [False, True])
-def test_it_finds_the_program_through_zeroconf_and_exchanges(person, lan, confirm):
+def test_it_finds_the_program_through_zeroconf_and_exchanges(person, lan):
     network = lan(2, avahi=False)
     network.hosts[0].start_bus()
     network.hosts[0].start_avahi()
     aiko = person("Aiko", network.hosts[0], ["--image", PROFILES / "aiko.png"])
-    run = aiko.start(*["--confirm"] * confirm)
+    run = aiko.start()
     python = network.hosts[1].start(sys.executable, ROOT / "Tests/Support/PythonPeer/peer.py", PROFILES / "ben.json")
     run.wait_for("peerFound")
     aiko.command("shake", "--seconds", 10)
-    if confirm:
-        python.wait_for_text("Check code: " + run.wait_for("confirm")["code"])
-        aiko.command("accept")
+    python.wait_for_text("Code: " + run.wait_for("confirm")["code"])
+    aiko.command("accept")
     assert python.finish() == 0
     run.wait_for("state", state="sent")
     assert python.events == [aiko.profile()]
     assert [contact["profile"] for contact in aiko.received()] == [json.loads((PROFILES / "ben.json").read_text())]
 
 
-def shaking(person, identity, *options):
+def shaking(person, identity, options=("--no-confirm",)):
     """A device that is being shaken, and a client that has heard of it but has claimed no shake of its own."""
     aiko = person("Aiko")
     run = aiko.start(*options)
@@ -67,41 +66,37 @@ def assert_unharmed(aiko, run, identity):
     assert aiko.received_names() == ["Mallory"]
 
 
-@pytest.mark.parametrize("kind", ["profile", "matched", "receipt"])
+@pytest.mark.parametrize("kind", ["payload", "accepted", "matched", "receipt"])
 def test_a_message_without_a_match_gets_nothing(person, identity, kind):
     aiko, run, peer = shaking(person, identity)
     peer.dial()
-    peer.send(kind, profile=CARD)
+    peer.send(kind, text=1)
     assert types_until_closed(peer) == []
     run.wait_for_text(f'sent "{kind}" without a match')
     assert_unharmed(aiko, run, identity)
 
 
-def test_saying_matched_is_not_being_matched(person, identity):
-    aiko, run, peer = shaking(person, identity, "--match", "together")
-    peer.begin_shake()
-    peer.dial()
-    peer.say_hello()
-    peer.send("matched")
-    peer.send("profile", profile=CARD)
-    assert not {"matched", "profile", "receipt"} & set(types_until_closed(peer))
-    assert aiko.received() == []
+def test_a_stranger_who_says_yes_gets_neither_card_nor_lasting_key(person, identity):
+    aiko, run, peer = shaking(person, identity, ())
+    assert peer.propose() == run.wait_for("confirm")["code"]
+    lasting = openssl("pkey -in key -pubout -outform DER", key=(aiko.folder / "device-key.pem").read_bytes())
+    assert peer.their_link_key != hashlib.sha256(lasting).hexdigest()
+    for kind in ["accepted", "matched"]:
+        peer.send(kind)
+    peer.give(CARD)
+    assert types_until_closed(peer) == ["noMatch"] and aiko.received() == []
 
 
 def test_a_run_that_ends_before_the_receipt_says_so(person, identity):
-    aiko, run, peer = shaking(person, identity, "--match", "group", "--timeout", 10)
-    peer.mode = "group"
-    peer.begin_shake()
-    peer.dial()
-    peer.say_hello()
-    peer.send("matched")
-    peer.expect("matched")
-    peer.send("profile", profile=CARD)
+    aiko, run, peer = shaking(person, identity, ("--no-confirm", "--timeout", 10))
+    peer.propose()
+    peer.agree()
+    peer.give(CARD)
     assert run.finish() == 0 and run.seen("unconfirmed") and not run.seen("state", state="sent")
     assert aiko.received_names() == ["Mallory"]
 
 
-def test_a_device_at_rest_does_not_even_show_its_key(person, identity):
+def test_a_device_at_rest_takes_no_link(person, identity):
     aiko = person("Aiko")
     run = aiko.start()
     peer = Peer(parse_address(run.address), identity)

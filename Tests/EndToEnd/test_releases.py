@@ -2,11 +2,10 @@
 
 import json
 import shutil
-import ssl
 
 import pytest
 from harness import ROOT, Device, need
-from peer import HINT, Identity, Peer, fingerprint, parse_address
+from peer import HINT, Identity, Peer, parse_address
 
 pytestmark = pytest.mark.parametrize(
     "release", [path.parent for path in sorted(ROOT.glob("Tests/Fixtures/*/wire.jsonl"))], ids=lambda path: path.name
@@ -33,12 +32,12 @@ def test_its_store_and_key_open_whole(release, tmp_path):
     for key, words in [("shown", "received show 1"), ("cards", "profile list")]:
         assert includes(json.loads(aiko.command(*words.split(), "--json").stdout), expected.get(key, {}))
 
-    peer = Peer(parse_address(aiko.start().address), Identity())
+    peer = Peer(parse_address(aiko.start("--no-confirm").address), Identity())
     peer.greet()
     aiko.command("shake", "--seconds", 10)
     peer.next_shaking_hint()
     assert includes(peer.exchange({"userName": "Cleo"}), expected["profile"])
-    assert fingerprint(ssl.DER_cert_to_PEM_cert(peer.link.getpeercert(binary_form=True))) == expected["fingerprint"]
+    assert peer.their_key == expected["fingerprint"]
     assert aiko.received_names() == ["Ben Okafor", "Cleo"]
 
 
@@ -52,27 +51,18 @@ def test_its_backup_is_restored(release, tmp_path):
         assert (aiko.folder / "device-key.pem").read_text() == (release / "data/device-key.pem").read_text()
 
 
-def test_its_side_of_an_exchange_still_works(release, person):
+def test_its_shake_is_heard_and_the_user_told_to_update_both(release, person):
     need("openssl")
     transcript = [json.loads(line) for line in (release / "wire.jsonl").read_text().splitlines()]
     welcome, hint = (bytes.fromhex(line["datagram"]) for line in transcript if "datagram" in line)
-    (greeting,) = (bytes.fromhex(line["greeting"]) for line in transcript if "greeting" in line)
     ben = person("Ben")
     run = ben.start()
     old = Peer(parse_address(run.address), Identity())
     old.run_id = welcome[16:24]
-    assert greeting[:9] == b"\1" + old.run_id and hint[5] == HINT
+    assert hint[5] == HINT
     old.greet()
-    ben.command("shake", "--seconds", 10)
+    ben.command("shake", "--seconds", 2)
     old.next_shaking_hint()
     old.udp.send(hint)
-    run.wait_for("state", state="shaking", peer=old.run_id.hex())
-
-    # Byte for byte but for the recipient's shake id. Each frame waits for the same one from today's program.
-    old.dial()
-    for frame in [line["frame"] for line in transcript if "frame" in line]:
-        then = json.loads(frame)
-        old.send_frame(frame.replace(then["to"], old.their_shake).encode())
-        assert then.keys() <= old.expect(then["type"]).keys()
-    run.wait_for("state", state="sent")
-    assert includes(ben.received()[0]["profile"], json.loads((release / "expected.json").read_text())["profile"])
+    run.wait_for_text("update both")
+    run.wait_for("noMatch", reason="incompatible")

@@ -29,20 +29,12 @@ def main() -> None:
         command("received", "event", "Maps Expo")
         command("profile", "import", str(ROOT / "Samples/Profiles/aiko.json"))
         command("block", "0123456789abcdef" * 4)
-        options = ["--json", "--once", "--no-discovery", "--listen", "127.0.0.1:0", "--data-dir", folder]
+        options = ["--json", "--once", "--no-confirm", "--no-discovery", "--listen", "127.0.0.1:0", "--data-dir", folder]
         with subprocess.Popen([program, "run", *options], stdout=subprocess.PIPE) as run:
             assert run.stdout
             address = CLIENT["parse_address"](json.loads(run.stdout.readline())["address"])
             peer = CLIENT["Peer"](address, CLIENT["Identity"]())
             transcript = []
-            read_frame = peer.read_frame
-
-            def read_and_keep() -> bytes:
-                frame: bytes = read_frame()
-                transcript.append({"frame": frame.decode()} if frame.startswith(b"{") else {"greeting": frame.hex()})
-                return frame
-
-            peer.read_frame = read_and_keep
             peer.send_datagram(CLIENT["HELLO"])
             transcript.append({"datagram": peer.udp.recv(2048).hex()})
             peer.greet()
@@ -52,7 +44,6 @@ def main() -> None:
             transcript.append({"datagram": datagram.hex()})
             peer.next_shaking_hint()
             peer.exchange(json.loads((ROOT / "Samples/Profiles/ben.json").read_text()))
-            certificate = CLIENT["ssl"].DER_cert_to_PEM_cert(peer.link.getpeercert(binary_form=True))
             run.communicate()
 
         # Something for each of the store's tables.
@@ -77,7 +68,7 @@ def main() -> None:
             "blocked": json.loads(command("block", "--json")),
             "shown": json.loads(command("received", "show", "1", "--json")),
             "cards": json.loads(command("profile", "list", "--json")),
-            "fingerprint": CLIENT["fingerprint"](certificate),
+            "fingerprint": peer.their_key,
         }
         (out / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
         for name in ["contacts.sqlite", "device-key.pem"]:

@@ -32,7 +32,8 @@ extension Matcher {
         case received(Frame, link: Int)
         /// Something came that is no frame.
         case garbled(WireError, link: Int)
-        case linkClosed(Int)
+        /// `byPeer` is false where the way failed, which says nothing of whether the peer is still there.
+        case linkClosed(Int, byPeer: Bool)
 
         /// `pressed` is a shake asked for by a button or a command, which has no motion.
         case shakeBegan(start: Double, pressed: Bool)

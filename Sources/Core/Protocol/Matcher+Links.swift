@@ -91,14 +91,14 @@ extension Matcher {
 
     mutating func close(_ id: Int) {
         context.effects.append(.close(link: id))
-        forget(id)
+        forget(id, closedByPeer: false)
         // A pairing that used the link may now have to dial.
         if isBusy { context.wake(at: context.now) }
     }
 
-    mutating func forget(_ id: Int) {
+    mutating func forget(_ id: Int, closedByPeer: Bool) {
         guard let link = links[id]?.info else { return }
         links.remove(id)
-        updatePairings { pairing, context in pairing.linkClosed(link, at: context.now) }
+        updatePairings { pairing, context in pairing.linkClosed(link, byPeer: closedByPeer, at: context.now) }
     }
 }

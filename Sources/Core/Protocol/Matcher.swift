@@ -63,7 +63,7 @@ package struct Matcher {
         case .linkOpened(let info): if let surplus = links.add(info, at: context.now) { close(surplus) }
         case .received(let frame, let link): return receive(frame, on: link)
         case .garbled(let mistake, let link): reject(link, for: mistake)
-        case .linkClosed(let link): forget(link)
+        case .linkClosed(let link, let byPeer): forget(link, closedByPeer: byPeer)
         case .shakeBegan(let start, let pressed):
             beginShake(at: start.isFinite ? min(start, context.now) : context.now, pressed: pressed)
         case .shakeEnded: endShake()

@@ -143,8 +143,9 @@ extension Device {
         let id = link.id
         links[id] = link
         link.onFrame = { [weak self] in self?.feed(Matcher.Event(bytes: $0, link: id)) }
-        link.onClose = { [weak self] _ in
-            if self?.links.removeValue(forKey: id) != nil { self?.feed(.linkClosed(id)) }
+        link.onClose = { [weak self] error in
+            guard self?.links.removeValue(forKey: id) != nil else { return }
+            self?.feed(.linkClosed(id, byPeer: error == nil || error == .cutShort))
         }
         let info = LinkInfo(
             id: id, peer: link.peer.text, linkKey: link.fingerprint, isWithinThisMachine: link.pipe.isWithinThisMachine)

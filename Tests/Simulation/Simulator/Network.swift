@@ -98,8 +98,9 @@ final class Network {
         world.audit.noteSent(frame, by: end.device, to: end.peer, seeing: end.peerLinkKey)
         if world.breaksLink?(end.device, frame) == true || world.chance.happens(world.faults.cuts) {
             // Both ends learn of it late, and what the sender says meanwhile is lost.
-            carry(.linkClosed(id), from: id ^ 1)
-            return carry(.linkClosed(id ^ 1), from: id)
+            let looksDeliberate = world.chance.happens(0.5)
+            carry(.linkClosed(id, byPeer: looksDeliberate), from: id ^ 1)
+            return carry(.linkClosed(id ^ 1, byPeer: looksDeliberate), from: id)
         }
         for frame in end.forger?.rewrite(frame, for: end.peer) ?? [frame] {
             for _ in 0..<(world.chance.happens(world.faults.repeats) ? 2 : 1) {
@@ -109,7 +110,7 @@ final class Network {
     }
 
     func close(_ id: Int) {
-        carry(.linkClosed(id ^ 1), from: id)
+        carry(.linkClosed(id ^ 1, byPeer: true), from: id)
         for end in [id, id ^ 1] { ends[end]?.device.unlinkedAt = world.now }
         ends[id] = nil
     }

@@ -3,7 +3,7 @@
 
     peer.py PROFILE.json [HOST:PORT]
 
-It waits for a device to shake, claims a shake of its own, exchanges profiles, and prints the one that it got.
+It waits for a device to shake, claims a shake of its own, says yes, swaps cards, and prints the one that it got.
 It always dials, because Python's ssl can't accept an unknown client certificate.
 """
 
@@ -12,6 +12,7 @@ import hashlib
 import json
 import os
 import queue
+import random
 import socket
 import ssl
 import struct
@@ -25,22 +26,40 @@ from typing import Any
 SERVICE = "_shakematch._tcp"
 HEADER = struct.Struct(">4sBBBx8s8s8s8s")
 HELLO, WELCOME, THANKS, GOODBYE, HINT = range(1, 6)
-FRAME_LIMIT = 513 * 1024
+FRAME_LIMIT, PART_BYTES = 16 * 1024, 8 * 1024
+MODES = ["pair", "together", "group"]
 Message = dict[str, Any]
 Address = tuple[str, int]
 
 
+def labelled(label: str, data: bytes) -> bytes:
+    return b"shakematch 2 " + label.encode() + b"\0" + data
+
+
 def labelled_hash(label: str, data: bytes) -> bytes:
-    return hashlib.sha256(b"shakematch 1 " + label.encode() + b"\0" + data).digest()
+    return hashlib.sha256(labelled(label, data)).digest()
+
+
+def as_text(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def openssl(command: str, **files: bytes) -> bytes:
+    """Runs it in a folder that holds these files."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            Path(folder, name).write_bytes(content)
+        return subprocess.check_output(["openssl", *command.split()], cwd=folder, stderr=subprocess.DEVNULL)
 
 
 def room_digest(room: str) -> bytes:
     return hashlib.sha256(SERVICE.encode() + b"\0" + room.encode()).digest()[:8]
 
 
-def fingerprint(certificate: str) -> str:
-    key = subprocess.check_output(["openssl", "x509", "-pubkey", "-noout"], input=certificate, text=True)
-    return hashlib.sha256(base64.b64decode("".join(key.splitlines()[1:-1]))).hexdigest()
+def fingerprint(certificate: bytes) -> str:
+    """Of the key in a DER certificate."""
+    key = openssl("x509 -inform DER -in certificate -pubkey -noout", certificate=certificate)
+    return hashlib.sha256(base64.b64decode(b"".join(key.splitlines()[1:-1]))).hexdigest()
 
 
 def discover(room: str) -> Address:
@@ -57,19 +76,21 @@ def discover(room: str) -> Address:
 
 
 class Identity:
-    """A P-256 key with a self-signed certificate."""
+    """Two P-256 keys: a lasting one, and one with a self-signed certificate for the links."""
 
     def __init__(self) -> None:
+        link_key, self.key = (openssl("genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256") for _ in range(2))
+        self.public_key = openssl("pkey -in key -pubout -outform DER", key=self.key)
+        certificate = openssl("req -x509 -key key -subj /CN=peer", key=link_key)
+        self.link_key = fingerprint(ssl.PEM_cert_to_DER_cert(certificate.decode()))
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self.context.minimum_version = ssl.TLSVersion.TLSv1_3
         self.context.check_hostname = False
         self.context.verify_mode = ssl.CERT_NONE
-        self.context.set_alpn_protocols(["shakematch/1"])
-        with tempfile.TemporaryDirectory() as folder:
-            request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=peer -keyout key"
-            subprocess.run([*request.split(), "-out", "certificate"], cwd=folder, check=True, capture_output=True)
-            self.context.load_cert_chain(f"{folder}/certificate", f"{folder}/key")
-            self.fingerprint = fingerprint(Path(folder, "certificate").read_text())
+        self.context.set_alpn_protocols(["shakematch/2"])
+        with tempfile.NamedTemporaryFile() as both:
+            Path(both.name).write_bytes(certificate + link_key)
+            self.context.load_cert_chain(both.name)
 
 
 class Peer:
@@ -78,8 +99,8 @@ class Peer:
     def __init__(self, address: Address, identity: Identity, mode: str = "pair", room: str = "") -> None:
         self.address, self.identity, self.mode, self.room = address, identity, mode, room
         self.run_id, self.token, self.nonce = os.urandom(8), os.urandom(8), os.urandom(32)
-        self.shake, self.began = os.urandom(6).hex(), time.monotonic()
-        self.their_id, self.their_shake = b"", ""
+        self.shake, self.began = random.randint(1000, 9999), time.monotonic()
+        self.their_id, self.their_shake, self.their_link_key, self.their_key = b"", 0, "", ""
         self.udp = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self.udp.connect(address)
         self.udp.settimeout(1)
@@ -110,24 +131,22 @@ class Peer:
         while self.next_datagram()[0] != WELCOME:
             pass
 
-    def next_shaking_hint(self) -> Message:
+    def next_shaking_hint(self) -> None:
         while True:
             kind, payload = self.next_datagram()
-            if kind == HINT and (hint := json.loads(payload))["type"] == "shaking":
-                self.their_shake = hint["shake"]
-                return dict(hint)
-
-    def claim(self) -> Message:
-        return {"v": 1, "shake": self.shake, "age": time.monotonic() - self.began, "mode": self.mode, "pressed": True}
+            if kind == HINT and len(payload) == 5:
+                self.their_shake = int.from_bytes(payload[1:3], "big") & 0x3FFF
+                return
 
     def begin_shake(self) -> None:
         self.began = time.monotonic()
-        self.send_datagram(HINT, payload=json.dumps(self.claim() | {"type": "shaking"}).encode())
+        self.send_datagram(HINT, payload=struct.pack(">BHH", 255, 0xC000 | self.shake, MODES.index(self.mode) << 14))
 
     def dial(self) -> None:
         tcp = socket.create_connection(self.address, timeout=60)
         tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.link = self.identity.context.wrap_socket(tcp)
+        self.their_link_key = fingerprint(self.link.getpeercert(binary_form=True) or b"")
         self.incoming = self.link.makefile("rb")
         self.send_frame(b"\1" + self.run_id + self.their_id)
         if self.read_frame()[:9] != b"\1" + self.their_id:
@@ -143,43 +162,82 @@ class Peer:
         return self.incoming.read(length)
 
     def send(self, kind: str, **keys: object) -> None:
-        self.send_frame(json.dumps({"v": 1, "type": kind, "shake": self.shake, "to": self.their_shake} | keys).encode())
+        self.send_frame(json.dumps({"v": 2, "type": kind, "shake": self.shake, "to": self.their_shake} | keys).encode())
 
-    def expect(self, kind: str) -> Message:
-        while (message := json.loads(self.read_frame()))["type"] != kind:
-            if message["type"] in ["noMatch", "storeFailed"]:
-                raise ConnectionError(f"{message['type']}: {message['reason']}")
+    def next_message(self) -> Message:
+        frame = self.read_frame()
+        message = {"type": "part", "bytes": frame[9:]} if frame[0] == 1 else json.loads(frame)
+        if message["type"] in ["noMatch", "storeFailed"]:
+            raise ConnectionError(f"{message['type']}: {message['reason']}")
         return dict(message)
 
+    def expect(self, kind: str) -> Message:
+        while (message := self.next_message())["type"] != kind:
+            pass
+        return message
+
     def say_hello(self) -> None:
-        pledge = base64.b64encode(labelled_hash("pledge", self.nonce)).decode()
-        self.send("hello", **self.claim(), room=self.room, confirm=False, pledge=pledge)
+        claim = {"age": time.monotonic() - self.began, "mode": self.mode, "pressed": True}
+        self.send("hello", **claim, room=self.room, asks=False, pledge=as_text(labelled_hash("pledge", self.nonce)))
 
-    def check_code(self, pledge: str) -> str:
-        self.send("picked", nonce=base64.b64encode(self.nonce).decode())
-        nonce = base64.b64decode(self.expect("picked")["nonce"])
-        if labelled_hash("pledge", nonce) != base64.b64decode(pledge):
-            raise ConnectionError("The nonce is not the pledged one")
-        theirs = fingerprint(ssl.DER_cert_to_PEM_cert(self.link.getpeercert(binary_form=True) or b""))
-        sides = sorted([self.identity.fingerprint.encode() + self.nonce, theirs.encode() + nonce])
-        return f"{int.from_bytes(labelled_hash('code', b''.join(sides))[:4], 'big') % 1_000_000:06}"
-
-    def exchange(self, profile: Message) -> Any:
-        """Call it once the device's `shaking` hint has come."""
+    def propose(self) -> str:
+        """Claims a shake, takes the device for its partner, and returns the code."""
         self.begin_shake()
         self.dial()
         self.say_hello()
-        hello = self.expect("hello")
-        if hello["confirm"]:
-            print("Check code:", self.check_code(hello["pledge"]), file=sys.stderr, flush=True)
+        pledge = base64.b64decode(self.expect("hello")["pledge"])
+        self.send("proposed")
+        self.send("nonce", nonce=as_text(self.nonce))
+        nonce = base64.b64decode(self.expect("nonce")["nonce"])
+        if labelled_hash("pledge", nonce) != pledge:
+            raise ConnectionError("The nonce is not the pledged one")
+        sides = sorted([self.identity.link_key.encode() + self.nonce, self.their_link_key.encode() + nonce])
+        return f"{int.from_bytes(labelled_hash('code', b''.join(sides))[:4], 'big') % 1_000_000:06}"
+
+    def agree(self) -> None:
+        """Says yes, waits for the device's, and swaps lasting keys."""
+        self.send("accepted")
+        self.expect("accepted")
+        own, theirs = f"{self.identity.link_key} {self.shake}", f"{self.their_link_key} {self.their_shake}"
+        claim = labelled("key", f"{own} {theirs}".encode())
+        signature = openssl("dgst -sha256 -sign key claim", key=self.identity.key, claim=claim)
+        self.send("key", key=as_text(self.identity.public_key), signature=as_text(signature))
+        proof = self.expect("key")
+        key, signature = base64.b64decode(proof["key"]), base64.b64decode(proof["signature"])
+        claim = labelled("key", f"{theirs} {own}".encode())
+        openssl("dgst -sha256 -keyform DER -verify key -signature signed claim", key=key, signed=signature, claim=claim)
+        self.their_key = hashlib.sha256(key).hexdigest()
         self.send("matched")
         self.expect("matched")
-        self.send("profile", profile=profile)
-        theirs = self.expect("profile")["profile"]
-        if theirs is not None:
-            self.send("receipt")
-        self.expect("receipt")
-        return theirs
+
+    def give(self, profile: Message) -> None:
+        text = json.dumps(profile | {"userImage": None}).encode()
+        payload = text + base64.b64decode(profile.get("userImage") or "")
+        self.send("payload", text=len(text), attachment=len(payload) - len(text))
+        for offset in range(0, len(payload), PART_BYTES):
+            header = struct.pack(">BHHI", 1, self.shake, self.their_shake, offset)
+            self.send_frame(header + payload[offset : offset + PART_BYTES])
+
+    def take(self) -> Any:
+        """Returns the device's card, or None if it gives nothing, once its receipt for ours has come too."""
+        size = self.expect("payload")
+        total, payload, has_receipt = size.get("text", 0) + size.get("attachment", 0), b"", False
+        while len(payload) < total or not has_receipt:
+            message = self.next_message()
+            has_receipt |= message["type"] == "receipt"
+            if message["type"] == "part":
+                payload += message["bytes"]
+                self.send("progress", bytes=len(payload)) if len(payload) < total else self.send("receipt")
+        if not payload:
+            return None
+        return json.loads(payload[: size["text"]]) | {"userImage": as_text(payload[size["text"] :]) or None}
+
+    def exchange(self, profile: Message) -> Any:
+        """Call it once the device's hint has come."""
+        self.propose()
+        self.agree()
+        self.give(profile)
+        return self.take()
 
     def leave(self) -> None:
         self.incoming.close()
@@ -199,7 +257,10 @@ def main() -> None:
     peer = Peer(parse_address(sys.argv[2]) if len(sys.argv) == 3 else discover(""), Identity())
     peer.greet()
     peer.next_shaking_hint()
-    print(json.dumps(peer.exchange(json.loads(Path(sys.argv[1]).read_text()))))
+    print("Code:", peer.propose(), file=sys.stderr, flush=True)
+    peer.agree()
+    peer.give(json.loads(Path(sys.argv[1]).read_text()))
+    print(json.dumps(peer.take()))
     peer.leave()
 
 

@@ -10,11 +10,11 @@ extension Pairing {
         return linkKey == link.linkKey
     }
 
-    mutating func linkClosed(_ link: LinkInfo, at now: Double) {
+    mutating func linkClosed(_ link: LinkInfo, byPeer: Bool, at now: Double) {
         guard link.peer == name.peer else { return }
         transcripts.forget(link.id)
         dialer.retry(at: now)
-        if !transcripts.hasGreetedLink { unlinkedAt = unlinkedAt ?? now }
+        if byPeer, !transcripts.hasGreetedLink { peer.hungUpAt = peer.hungUpAt ?? now }
     }
 
     mutating func receive(
@@ -63,7 +63,7 @@ extension Pairing {
             peer.greetedAt = context.now
         }
         transcripts[link.id].heardHello = true
-        unlinkedAt = nil
+        peer.hungUpAt = nil
         if case .refused(_, let reason) = stage { transcripts.send(.noMatch(reason), on: link.id, &context) }
     }
 }

@@ -41,6 +41,8 @@ struct Pairing {
         /// The fingerprint of the lasting key, once it is proved.
         var key: String?
         var matched = false
+        /// When it closed our last link, until there is a new one.
+        var hungUpAt: Double?
     }
 
     let name: PeerShake
@@ -73,7 +75,6 @@ struct Pairing {
     var motion: MotionProof?
     var transcripts: Transcripts
     var dialer: Dialer
-    var unlinkedAt: Double?
 
     init(with other: Sighting, ownNumber: Int, _ context: Context) {
         name = other.name
@@ -112,7 +113,8 @@ struct Pairing {
         if let key = peer.key, transfer == nil { neighbourhood.learn(key: key, of: name.peer) }
         if neighbourhood.isBlocked(name.peer) { end(.blocked, &context) }
 
-        if case .candidate = stage, isMutual, isNonceReleased, unlinkedAt == nil, motion == nil || movedTogether,
+        if case .candidate = stage, isMutual, isNonceReleased, transcripts.hasGreetedLink,
+            motion == nil || movedTogether,
             let peerNonce = peer.nonce, let linkKey
         {
             let code = context.commitments.code([(context.settings.linkKey, nonce), (linkKey, peerNonce)])
@@ -150,12 +152,12 @@ struct Pairing {
             guard needsLink, context.hasWaited(for: peer.hello == nil ? .firstLink : .answer, since: changedAt) else {
                 return
             }
-            end(peer.hello == nil || unlinkedAt != nil ? .unreachable : .unanswered, &context)
+            end(transcripts.hasGreetedLink ? .unanswered : .unreachable, &context)
         case .comparing:
-            if prompt != nil, let unlinkedAt, context.hasWaited(for: .newLink, since: unlinkedAt) {
+            if prompt != nil, let time = peer.hungUpAt, context.hasWaited(for: .newLink, since: time) {
                 end(.left, &context)
             } else if peerMode != .group || yes != nil, context.hasWaited(for: .answer, since: answerAwaitedSince) {
-                end(unlinkedAt == nil ? .unanswered : .unreachable, &context)
+                end(transcripts.hasGreetedLink ? .unanswered : .unreachable, &context)
             }
         case .identifying:
             if context.reached(changedAt + context.seconds(of: .progress) + context.slack) {

@@ -137,7 +137,7 @@ import Testing
     @Test func anotherKeyCannotFinishAMatch() {
         let alice = Subject(.pair)
         alice.shakeAndGreet(peerMode: .pair)
-        alice.give(.linkClosed(1))
+        alice.give(.linkClosed(1, byPeer: true))
         var other = alice.link
         other.linkKey = "keyX"
         alice.give(.linkOpened(other))

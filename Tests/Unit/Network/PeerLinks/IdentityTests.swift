@@ -15,6 +15,18 @@ struct IdentityTests {
         #expect(RunID(text) == nil)
     }
 
+    @Test func aSignatureHoldsOnlyForItsMessageAndItsKey() throws {
+        let (key, other) = (try DeviceKey(), try DeviceKey())
+        let signature = key.sign([1, 2, 3])
+        #expect(sha256(key.publicKey).hexadecimal == key.fingerprint)
+        #expect(DeviceKey.verify(signature: signature, of: [1, 2, 3], by: key.publicKey))
+        #expect(!DeviceKey.verify(signature: signature, of: [1, 2], by: key.publicKey))
+        #expect(!DeviceKey.verify(signature: [], of: [1, 2, 3], by: key.publicKey))
+        for wrong in [other.publicKey, key.publicKey + [0], Array(key.publicKey.dropLast()), []] {
+            #expect(!DeviceKey.verify(signature: signature, of: [1, 2, 3], by: wrong))
+        }
+    }
+
     @Test func anIDSurvivesJSON() throws {
         let id = try #require(RunID("00000000000000ab"))
         #expect(try JSONEncoder().encode(id) == Data("\"00000000000000ab\"".utf8))
