@@ -33,7 +33,7 @@ package final class ButtonReader {
     package init(_ button: Button, report: @escaping @EventLoop (_ isDown: Bool, _ time: Double) -> Void) throws {
         // A keyboard is never opened, since its keys are meant for other programs.
         let devices = InputDevice.all(in: .system).filter { device in
-            let keys = device.outline?.keys ?? []
+            let keys = device.sysfsDescription?.keys ?? []
             return keys.contains(button.code) && !keys.contains(UInt16(KEY_Q))
         }
         var problem = "No controller or GPIO device has the button \(button.name) at present."
