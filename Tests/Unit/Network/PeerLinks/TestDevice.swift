@@ -53,7 +53,6 @@ final class TestDevice {
         case .found(let peer): #expect(present.insert(peer).inserted)
         case .lost(let peer): #expect(present.remove(peer) != nil)
         case .census: isSettled = board.isSettled
-        case .slow: Issue.record("The local network is not slow.")
         case .hint(let hint, _): hints.append(hint)
         case .dialFailed(_, let reason): dialFailures.append(reason)
         case .notice(let text): notices.append(text)
