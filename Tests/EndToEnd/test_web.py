@@ -171,9 +171,9 @@ def test_the_demo_shows_both_devices_and_plays_again(page, tmp_path):
     for width, height in [(1920, 1080), (800, 480), (1280, 720)]:
         page.look(width, height, "light")
         eventually(lambda: all(page.each(".arrival .card", "node.getBoundingClientRect().bottom <= innerHeight")))
-    light = page.each("body", "getComputedStyle(node).backgroundColor")
+    light = page.each("html", "getComputedStyle(node).backgroundColor")
     page.look(390, 844, "dark")
-    eventually(lambda: page.each("body", "getComputedStyle(node).backgroundColor") != light)
+    eventually(lambda: page.each("html", "getComputedStyle(node).backgroundColor") != light)
     assert page.fits(390)
     page.save("demo-phone")
     page.tab_to("#play")
@@ -188,8 +188,8 @@ def test_the_demo_shows_both_devices_and_plays_again(page, tmp_path):
 def test_a_no_and_then_a_yes_by_keyboard_with_a_hostile_card(page, person, tmp_path):
     me, other = person("Me"), person("Other")
     other.command("profile", "import", "-", input=json.dumps(HOSTILE))
-    mine = me.start("--web", *AT_REST)
-    theirs = other.start("--peer", mine.address, *AT_REST)
+    mine = me.start("--web", "--confirm", *AT_REST)
+    theirs = other.start("--confirm", "--peer", mine.address, *AT_REST)
     page.open(mine, 1920, 1080, "dark")
     page.wait_for(".headline", "Ready to shake")
 
@@ -265,8 +265,8 @@ def test_contacts_and_the_editor(page, person, tmp_path):
     png = (PROFILES / "ben.png").read_bytes()
     garbled = {"userName": "Gus Garbled", "userImage": base64.b64encode(png[:29] + b"0000" + png[33:]).decode()}
     add_contacts(me, [{"userName": f"Person {number}"} for number in range(21)] + [HOSTILE, garbled, AIKO, BEN])
-    theirs = other.start("--no-confirm", *AT_REST)
-    mine = me.start("--web", "--no-confirm", "--peer", theirs.address, *AT_REST)
+    theirs = other.start(*AT_REST)
+    mine = me.start("--web", "--peer", theirs.address, *AT_REST)
     page.open(mine)
     page.wait_for(".total", "25")
     eventually(lambda: page.texts(".list .avatar")[:4] == ["", "", "GG", "C愛"])
