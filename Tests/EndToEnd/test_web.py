@@ -214,7 +214,7 @@ def test_a_no_and_then_a_yes_by_keyboard_with_a_hostile_card(page, person, tmp_p
     code = shake_both(2)
     page.tab_to(".accept")
     page.press(Keys.ENTER)
-    page.wait_for(".waiting", "Waiting…")
+    page.wait_for(".waiting", "You said yes")
     assert me.received() == other.received() == []
     other.command("accept", code)
     page.wait_for(".headline", "Exchanged!")

@@ -31,7 +31,9 @@ export class Question {
     root.onpointerdown = () => {
       this.#isPressFair = this.#isSettled;
     };
-    root.onkeydown = (event) => this.#keypad.root.isConnected && this.#keypad.press(event.key);
+    root.onkeydown = (event) => {
+      if (this.#keypad.root.isConnected) this.#keypad.press(event.key);
+    };
     const guard = (/** @type {MouseEvent} */ event) => {
       const isByPointer = event.detail > 0;
       if (!(isByPointer ? this.#isPressFair : this.#isSettled)) event.stopPropagation();
@@ -67,10 +69,10 @@ export class Question {
     // Digits that were typed outlast a stranger's code that interrupts them, but not the shake or their own pick.
     if ((choice?.number ?? "") !== this.#number || choice?.picked) this.#keypad.clear();
     this.#number = choice?.number ?? "";
-    const ownNumber = choice ? [element("p", [element("span", "Your number"), element("b", choice.number)])] : [];
+    const label = [element("span", "Your number"), element("b", this.#number)];
+    const ownNumber = choice ? [element("p", label, { className: "own-number" })] : [];
     const controls = choice && prompts.length === 0 ? this.#picker(choice) : prompts.map((each) => this.#prompt(each));
     setText(this.#refusal, "");
-    ownNumber[0]?.classList.add("own-number");
     this.#root.replaceChildren(...ownNumber, this.#refusal, ...controls);
     this.#root.dataset.codes = String(prompts.length);
 
@@ -107,7 +109,7 @@ export class Question {
       this.#button("No", "decline", "answer", { code, accept: false }),
       needsAnswer
         ? this.#button(yes, "accept primary", "answer", { code, accept: true })
-        : element("p", "Waiting…", { className: "waiting" }),
+        : element("p", "You said yes", { className: "waiting" }),
     ];
     return element("div", [tile, element("div", answers, { className: "answers" })], { className: "prompt" });
   }
