@@ -33,7 +33,7 @@ scene pressed; cross 1 0.2; cross 0 6; shakematch received --json
 scene gpio; printf '12000000 1\\n200000 0\\n1000000 0\\n' | {GPIO_KEYS["yes"].command} 3>&- &
 sleep 5; shake_with cleo; sleep 4; shakematch accept --data-dir /tmp/cleo; sleep 8
 scene paused; shakematch pause; feed pad.shake; sleep 4
-scene end; stop $aiko; sleep 1; shakematch received --json
+scene end; stop $aiko; sleep 1; shakematch received --json | tr -d '\\n'
 """
 
 

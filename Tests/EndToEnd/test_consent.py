@@ -12,7 +12,8 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import PROGRAM, Process, eventually, meet, shake
+from harness import PROGRAM, RECORDINGS, Process, eventually, meet, shake
+from nearby import program
 
 # Long enough for a key to count as an answer.
 READING_TIME = 0.6
@@ -153,6 +154,19 @@ def test_the_command_line_overrules_the_file_and_an_old_false_still_asks(person,
     first, _ = meet([aiko, ben], ["--config", tmp_path / "config", *flags], [])
     shake(aiko, ben)
     assert first.wait_for("confirm")["needsAnswer"] is asks
+
+
+@pytest.mark.parametrize("typed", ["y", "n", None], ids=["yes", "no", "nobody there"])
+def test_the_gift_sample_gives_only_on_a_yes_to_its_question(lan, typed):
+    a, b = lan(2).hosts
+    replay = ["--replay", RECORDINGS / "shake-aiko.csv"]
+    asked = a.start(program("gift-swap"), "tea", *replay)
+    unasked = b.start(program("gift-swap"), "cake", "--no-confirm", *replay)
+    asked.type("y")
+    asked.wait_for_text("Does the other device show")
+    asked.type(typed) if typed else asked.popen.stdin.close()
+    assert [asked.finish(), unasked.finish()] == ([0, 0] if typed == "y" else [3, 3])
+    assert ("Got tea" in unasked.text) == (typed == "y")
 
 
 class Terminal:

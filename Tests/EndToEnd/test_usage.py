@@ -104,7 +104,7 @@ def test_commands_for_a_running_device_say_when_there_is_none_even_after_a_crash
     for _ in range(2):
         run = aiko.start()
         run.wait_for("ready")
-        assert "no check code" in aiko.command("accept", status=1).stderr
+        assert "no code to answer" in aiko.command("accept", status=1).stderr
         aiko.command("shake")
         run.wait_for("shakeBegan")
         run.stop(9)

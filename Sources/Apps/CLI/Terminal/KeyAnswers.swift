@@ -54,7 +54,7 @@ struct KeyAnswers {
             guard meant.count == 1, meant[0].needsAnswer else { return nil }
             return isDeliberate ? .accept(code: meant[0].code) : .tooEarly
         case "n", "N":
-            guard isChoosing || meant.contains(where: \.needsAnswer) else { return nil }
+            guard hasQuestion else { return nil }
             return isDeliberate ? .decline(codes: meant.map(\.code)) : .tooEarly
         default:
             return nil

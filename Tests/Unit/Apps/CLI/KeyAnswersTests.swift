@@ -25,7 +25,11 @@ struct KeyAnswersTests {
         #expect(outcomes(of: "x7\nY", [first]) == [.accept(code: "111111")])
         #expect(outcomes(of: "n", [first]) == [.decline(codes: ["111111"])])
         #expect(outcomes(of: "yn1234", []).isEmpty)
-        #expect(outcomes(of: "y", [Prompt(peer: "a", code: "111111", needsAnswer: false)]).isEmpty)
+    }
+
+    @Test func aYesCanBeTakenBackWhileThePartnerHesitates() {
+        let accepted = Prompt(peer: "a", code: "111111", needsAnswer: false)
+        #expect(outcomes(of: "yn", [accepted]) == [.decline(codes: ["111111"])])
     }
 
     @Test func aKeyThatIsHeldAsTheCodeAppearsNeverAnswers() {
