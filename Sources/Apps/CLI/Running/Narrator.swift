@@ -8,7 +8,7 @@ struct Narrator {
     /// The names of the demo's devices. With any, less is said, so that it all fits one screen.
     var demoNames: [String] = []
     /// By device, what was last printed for its status.
-    private var lastShown: [String?: (banner: [String], lines: [String])] = [:]
+    private var lastShown: [String?: (prompts: [Prompt], banner: [String], lines: [String])] = [:]
 
     var style: Style { questions.style }
 
@@ -29,9 +29,10 @@ struct Narrator {
         if !demoNames.isEmpty, status.hasQuestion, status.instruction == .wait { return [] }
         let banner = questions.banner(for: status)
         let lines = status.hasQuestion ? questions.lines(for: status) : line(for: status).map { [$0] } ?? []
-        let last = lastShown.updateValue((banner, lines), forKey: device)
-        if banner != last?.banner { return banner + lines }
-        return lines == last?.lines ? [] : lines
+        let last = lastShown.updateValue((status.prompts, banner, lines), forKey: device)
+        guard lines != last?.lines else { return [] }
+        return questions.withdrawals(from: last?.prompts ?? [], to: status) + (banner == last?.banner ? [] : banner)
+            + lines
     }
 
     /// What has happened. Questions and the outcome of a shake are left to the status, which knows if they still hold.

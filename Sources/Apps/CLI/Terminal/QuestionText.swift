@@ -28,12 +28,20 @@ struct QuestionText {
         return LargeDigits.lines(for: choice.number, within: columns) ?? []
     }
 
+    /// Says which codes on the screen have given way to another question, so that nobody compares them.
+    func withdrawals(from earlier: [Prompt], to status: Status) -> [String] {
+        guard status.hasQuestion else { return [] }
+        return earlier.filter { old in old.showsCode && !status.prompts.contains { $0.code == old.code } }
+            .map { style("  The code \($0.spacedCode) no longer holds.", .dim) }
+    }
+
     /// Empty if nothing is asked.
     func lines(for status: Status) -> [String] {
         guard let first = status.prompts.first else {
             return status.choice.map { lines(for: $0, advice: status.detail) } ?? []
         }
-        let number = status.choice.map { ["  This device's number is \(style($0.number, .bold))."] } ?? []
+        let choice = status.prompts.contains(where: \.needsAnswer) ? status.choice : nil
+        let number = choice.map { ["  This device's number is \(style($0.number, .bold))."] } ?? []
         guard status.prompts.count > 1 else { return lines(for: first) + number }
         let codes = status.prompts.enumerated().map { index, prompt in
             "  \(index + 1)  \(code(of: prompt))" + (prompt.needsAnswer ? "" : "  waiting for the other person")

@@ -30,6 +30,13 @@ import Testing
         #expect(waiting == ["  Waiting for the other person to accept 123 456."])
     }
 
+    @Test func aCodeThatGivesWayToAChoiceIsSaidToBeOff() {
+        var narrator = narrator()
+        _ = narrator.lines(for: asking(), device: nil)
+        let lines = narrator.lines(for: Status(phase: .choosing, choice: Choice(number: "1000")), device: nil)
+        #expect(lines.first == "  The code 123 456 no longer holds." && lines.joined().contains("1000"))
+    }
+
     @Test func everyDigitLooksDifferent() {
         #expect(Set((0...9).compactMap { LargeDigits.lines(for: String($0), within: 80) }).count == 10)
     }
