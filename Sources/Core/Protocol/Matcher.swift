@@ -92,7 +92,7 @@ package struct Matcher {
     }
 
     private mutating func advance() {
-        let underWay = attempts.reduce(0) { $0 + $1.pairings.count(where: \.isLiveMemberOrAccepted) }
+        let underWay = attempts.reduce(0) { $0 + $1.pairings.count { $0.isLive && $0.yes != nil } }
         context.slack = Double(max(underWay - 1, 0)) * Timing.slackPerExchange
         for index in attempts.indices { attempts[index].advance(&neighbourhood, links, &context) }
         let announcement = attempts.last?.announcement(&context)

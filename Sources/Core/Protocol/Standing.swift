@@ -16,6 +16,7 @@ extension Attempt {
         let transfers = pairings.compactMap(\.transfer)
         guard !transfers.isEmpty else {
             if case .over(let reason, _) = stage { return .noMatch(reason) }
+            if pairings.contains(where: \.wasAgreed) { return .exchanging(progress: nil) }
             return choice.map(Standing.choosing) ?? .seeking
         }
         guard overAt != nil else { return .exchanging(progress: transfers.compactMap(\.progress).min()) }

@@ -63,10 +63,10 @@ package enum Wait {
     package func seconds(in surroundings: Surroundings = Surroundings(), slack: Double = 0) -> Double {
         switch self {
         case .rivals: 1.9 + surroundings.hintDelay
-        case .latePartner: 1.5 + surroundings.hintDelay
+        case .latePartner: 1.5 + surroundings.hintDelay + slack
         case .announcing: 1.5 + 5 * surroundings.hintDelay
         case .nextHint: 3 + surroundings.hintDelay
-        case .firstLink: 5 + surroundings.dialDelay + slack
+        case .firstLink: 5 + surroundings.dialDelay
         case .dial: 5 + surroundings.dialDelay
         case .newLink: 0.8 + surroundings.dialDelay
         case .reply: 6 + slack

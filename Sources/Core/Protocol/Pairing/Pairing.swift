@@ -149,9 +149,9 @@ struct Pairing {
     private mutating func endIfDue(_ context: inout Context) {
         switch stage {
         case .candidate:
-            guard needsLink, context.hasWaited(for: peer.hello == nil ? .firstLink : .answer, since: changedAt) else {
-                return
-            }
+            // In a group everyone dials everyone at once, which a busy device may take long to get through.
+            let wait: Wait = peer.hello != nil ? .answer : linkKey != nil || peerMode == .group ? .progress : .firstLink
+            guard needsLink, context.hasWaited(for: wait, since: changedAt) else { return }
             end(transcripts.hasGreetedLink ? .unanswered : .unreachable, &context)
         case .comparing:
             if prompt != nil, let time = peer.hungUpAt, context.hasWaited(for: .newLink, since: time) {
@@ -237,7 +237,6 @@ extension Pairing {
     /// A room costs links in proportion to its size, since only these pairings dial.
     var needsLink: Bool { isLive && (stance.isFor || motion != nil) }
     var keepsLink: Bool { needsLink || (isLive && stance == .none && peer.stance.isFor) }
-    var isLiveMemberOrAccepted: Bool { isLive && (peerMode == .group ? stance.isFor : yes != nil) }
 
     /// What ties a commitment or a signature to this conversation, and to one end of it. Nil before the first link.
     func binding(fromPeer: Bool, _ context: Context) -> Binding? {

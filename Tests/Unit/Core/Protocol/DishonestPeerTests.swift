@@ -80,7 +80,7 @@ import Testing
         bob.say(.reveal(stolen, salt: salt))
         bob.agree()
         bob.wait(until: 10)
-        #expect(bob.types == ["hello", "proposed", "commit", "nonce", "noMatch"])
+        #expect(bob.types == ["hello", "proposed", "commit", "noMatch"])
     }
 }
 

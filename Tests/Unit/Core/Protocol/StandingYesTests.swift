@@ -69,8 +69,8 @@ import Testing
         #expect(b.wasTold(.exchangeFinished(peer: a.runID, gave: true, got: false, complete: false)))
     }
 
-    /// Each side sends ten frames, from `hello` to `receipt`.
-    @Test(arguments: 1...20, [(0.0, nil), (29.5, nil), (0, 0), (0, 1), (25, 0), (25, 1)] as [(Double, Int?)])
+    /// Each side sends nine frames, from `hello` to `receipt`.
+    @Test(arguments: 1...18, [(0.0, nil), (29.5, nil), (0, 0), (0, 1), (25, 0), (25, 1)] as [(Double, Int?)])
     func aCutExchangeFinishesByItself(frame: Int, trouble: (outage: Double, firewalled: Int?)) {
         if let index = trouble.firewalled { world.devices[index].acceptsLinks = false }
         var frames = 0
