@@ -94,11 +94,11 @@ def shake_together(*devices):
 
 
 class Couple:
-    """Aiko and Ben, each running on a host with no sensor, to be shaken by command."""
+    """Aiko and Ben, each running on a host with no sensor and a standing yes, to be shaken by command."""
 
     def __init__(self, person, hosts, flags=((), ())):
         self.devices = [person(name, host) for name, host in zip(["Aiko", "Ben"], hosts, strict=False)]
-        self.runs = [device.start(*own) for device, own in zip(self.devices, flags, strict=True)]
+        self.runs = [device.start("--no-confirm", *own) for device, own in zip(self.devices, flags, strict=True)]
         for run in self.runs:
             run.wait_for("ready")
 

@@ -30,7 +30,7 @@ def test_advertising_and_browsing_resume_after_restarts(lan, person):
     need("nft")
     a, b = lan(2).hosts
     aiko = person("Aiko", a)
-    run = aiko.start()
+    run = aiko.start("--no-confirm")
     for restart_bus in [False, True, False]:
         eventually(lambda: advertised(b))
         if restart_bus:
@@ -46,7 +46,7 @@ def test_advertising_and_browsing_resume_after_restarts(lan, person):
     b.avahi.stop()
     b.start_avahi()
     ben = person("Ben", b)
-    ben.start().wait_for("peerFound")
+    ben.start("--no-confirm").wait_for("peerFound")
     shake_together(aiko, ben)
     run.wait_for("received", userName="Ben")
 
@@ -88,7 +88,7 @@ def test_a_service_name_that_is_taken_is_changed(lan, person):
     need("avahi-publish")
     a, b = lan(2).hosts
     aiko = person("Aiko", a)
-    run = aiko.start()
+    run = aiko.start("--no-confirm")
     name = eventually(lambda: advertised(b))[0]
     a.avahi.stop()
     b.start("avahi-publish", "--service", name, "_shakematch._tcp", 9).wait_for_text("Established")
@@ -96,7 +96,7 @@ def test_a_service_name_that_is_taken_is_changed(lan, person):
     eventually(lambda: f"{name}\\032\\0352" in advertised(b))
     ben = person("Ben", b)
     assert [peer["peer"] for peer in peers(ben)] == [name]
-    assert ben.start().wait_for("peerFound")["peer"] == name
+    assert ben.start("--no-confirm").wait_for("peerFound")["peer"] == name
     shake_together(aiko, ben)
     run.wait_for("received", userName="Ben")
 

@@ -98,21 +98,7 @@ def test_a_shake_right_after_one_of_two_networks_has_failed(lan, person):
 def test_a_fifth_of_packets_lost_and_the_rest_200_ms_late(lan, person):
     network = lan(2)
     spoil_link(network, network.hosts[1], loss=0.2, delay=0.2)
-    couple = Couple(person, network.hosts).meet()
-    # Chance can outlast a shake, and then people shake again.
-    for _ in range(5):
-        failures = sum(len(run.seen("noMatch")) for run in couple.runs)
-        couple.shake()
-        eventually(
-            lambda before=failures: (
-                all(run.seen("received") for run in couple.runs)
-                or sum(len(run.seen("noMatch")) for run in couple.runs) > before
-            ),
-            timeout=60,
-        )
-        if all(run.seen("received") for run in couple.runs):
-            break
-    assert [device.received_names() for device in couple.devices] == [["Ben"], ["Aiko"]]
+    Couple(person, network.hosts).exchange()
 
 
 @pytest.mark.parametrize("host_part", ["10.77.0.2", "ben.example"])

@@ -41,7 +41,7 @@ def test_a_peer_that_vanishes_is_dropped_within_30_s_and_found_again(lan, person
 def test_a_restarted_peer_is_listed_once(lan, person, ending, flags):
     couple = Couple(person, lan(2).hosts, [(), flags]).meet()
     couple.runs[1].stop(ending)
-    couple.runs[1] = couple.devices[1].start(*flags)
+    couple.runs[1] = couple.devices[1].start("--no-confirm", *flags)
     new = couple.runs[0].wait_for("peerFound", 2)["peer"]
     # Silence alone takes 22 s. That is all there is to go by if a peer dies before its advertisement has been seen.
     has_sign = ending == signal.SIGTERM or flags
@@ -62,7 +62,7 @@ def test_a_suspended_peer_comes_back_as_itself(lan, person):
 
 def test_a_black_hole_in_mid_exchange_is_never_taken_for_sent(lan, person):
     network = lan(2)
-    couple = Couple(person, network.hosts, [("--confirm",)] * 2).meet()
+    couple = Couple(person, network.hosts, [("--no-confirm=false",)] * 2).meet()
     couple.shake()
     for run in couple.runs:
         run.wait_for("confirm")
@@ -108,7 +108,6 @@ def test_among_50_idle_devices(lan, person, tmp_path):
     hosts = lan(7).hosts
     for number in range(50):
         Device(tmp_path / f"idle{number}", f"idle {number}", hosts[2 + number % 5]).start("--receive-only")
-    # In a crowd one shake is not enough, unless the two move as one.
     couple = Couple(person, hosts, [("--replay", RECORDINGS / f"together-{side}.csv", "--loop") for side in "ab"])
     for run in couple.runs:
         run.wait_for("peerFound", 51, timeout=120)
@@ -120,7 +119,7 @@ def test_among_50_idle_devices(lan, person, tmp_path):
 def test_after_1100_peers_have_come_and_gone(lan, person):
     a, b, c = lan(3).hosts
     aiko = person("Aiko", a)
-    run = aiko.start()
+    run = aiko.start("--no-confirm")
     run.wait_for("ready")
     for idle in [b, c]:
         idle.avahi.stop()
@@ -129,7 +128,7 @@ def test_after_1100_peers_have_come_and_gone(lan, person):
     assert "Too many" not in a.avahi.text
     b.start_avahi()
     ben = person("Ben", b)
-    ben.start().wait_for("peerFound")
+    ben.start("--no-confirm").wait_for("peerFound")
     eventually(lambda: len(peers(aiko)) == 1)
     shake_together(aiko, ben)
     run.wait_for("received", userName="Ben")
