@@ -19,3 +19,13 @@ func nothingForbiddenHappensUnderFaults(firstSeed: UInt64) {
         #expect(runs[0] == runs[1], "seed \(seed)")
     }
 }
+
+@Test func theAuditCatchesACardThatGoesToAnImpostor() {
+    let world = World(seed: 1)
+    let (victim, partner, impostor) = (world.add(asks: true), world.add(asks: true), world.add())
+    victim.comparesWith = partner
+    for device in [victim, impostor] { world.shake(device, at: 1) }
+    world.run(until: 5)
+    world.answer(true, on: victim)
+    #expect(world.audit.failures.first?.hasSuffix("though its owner compared the codes") == true)
+}
