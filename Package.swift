@@ -31,7 +31,9 @@ let core: [Target] = [
     library("ShakeMotion", in: "Core/Motion"),
     unitTests(of: "ShakeMotion", in: "Core/Motion"),
 
-    library("ShakeText", in: "Core/Text"),
+    library("ShakeText", in: "Core/Text", uses: ["CShakeText"]),
+    // SwiftPM warns of a flag in its pkg-config file.
+    cLibrary("Text", apt: "libutf8proc-dev"),
 
     library("ShakeProfiles", in: "Core/Profiles", uses: ["ShakeText"]),
     unitTests(of: "ShakeProfiles", in: "Core/Profiles"),
@@ -95,9 +97,8 @@ let storage: [Target] = [
     unitTests(of: "ShakeStore", in: "Storage/Store"),
     cLibrary("SQLite", apt: "libsqlite3-dev", pkgConfig: "sqlite3"),
 
-    library("ShakePictures", in: "Storage/Pictures", uses: ["ShakeProfiles", "CShakeJPEG", "CShakePNG", "CShakeExif"]),
+    library("ShakePictures", in: "Storage/Pictures", uses: ["ShakeProfiles", "CShakeJPEG", "CShakePNG"]),
     unitTests(of: "ShakePictures", in: "Storage/Pictures"),
-    cLibrary("Exif", apt: "libexif-dev", pkgConfig: "libexif"),
     cLibrary("JPEG", apt: "libturbojpeg0-dev", pkgConfig: "libturbojpeg"),
     cLibrary("PNG", apt: "libpng-dev", pkgConfig: "libpng"),
 ]

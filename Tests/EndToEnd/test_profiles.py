@@ -114,6 +114,21 @@ def test_a_failed_import_changes_nothing(device, text):
     assert device.profile() == before
 
 
+def test_an_import_withholds_what_is_private_and_can_be_undone(device):
+    device.command("profile", "import", PROFILES / "ben.json")
+    before = device.profile()
+    private = ["BDAY:1990-05-09", "ADR;TYPE=HOME:;;Cabin Road;;;;", "RELATED:Grandma"]
+    done = device.command("profile", "import", "-", input=vcard("FN:Mira", "ADR;TYPE=WORK:;;Birch Lane;;;;", *private))
+    given = done.stdout + "".join(device.command("profile", form).stdout for form in ["--json", "--vcard"])
+    for words in ["1990", "Cabin Road", "Grandma"]:
+        assert words in done.stderr and words not in given
+    assert given.count("Birch Lane") == 3 and "--give addresses,birthday,other" in done.stderr
+    device.command("profile", "set", "--give", "birthday")
+    assert device.profile()["birthday"] == "1990-05-09" and len(device.profile()["addresses"]) == 1
+    device.command("profile", "undo")
+    assert device.profile() == before
+
+
 def test_a_card_with_no_id_gets_one_and_keeps_it(device):
     ids = []
     for name in ["Aiko", "Aiko", "Ben"]:
@@ -208,4 +223,4 @@ def test_every_kind_of_picture_is_kept_when_small_and_scaled_when_large(device, 
 def test_noise_is_compressed_until_it_fits(device, tmp_path):
     Image.frombytes("RGB", (640, 640), os.urandom(640 * 640 * 3)).save(tmp_path / "noise.png")
     device.command("profile", "set", "--name", "A", "--image", tmp_path / "noise.png")
-    assert len(picture_of(device)) <= 256 * 1024
+    assert len(picture_of(device)) <= 224_000

@@ -6,6 +6,7 @@ import csv
 import io
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import unicodedata
@@ -16,6 +17,7 @@ import pytest
 import vobject
 from contacts import HOSTILE, add_contacts
 from harness import PROFILES, PROGRAM, ROOT, Device, code_blocks, need, shared, unavailable
+from PIL import Image
 
 AIKO, BEN = (json.loads((PROFILES / f"{name}.json").read_text()) for name in ["aiko", "ben"])
 AWKWARD = {
@@ -28,6 +30,11 @@ AWKWARD = {
 }
 NAMELESS = {"userName": None, "userID": None, "userImage": None}
 EVERYONE = [AIKO, BEN, AWKWARD, HOSTILE, NAMELESS]
+NEW_FIELDS = [
+    *["--reading", "たなか; あいこ", "--nickname", "Ai", "--pronouns", "she/her", "--department", "Sea Charts"],
+    *["--handle", "GitHub: aiko", "--handle", "Signal: aiko.01", "--birthday", "05-09"],
+    *["--address", "work: 1 Birch Lane; Oslo;; 0150; Norway", "--link", "My Maps: example.org/maps"],
+]
 FORMATS = ["json", "vcard", "csv", "outlook"]
 
 
@@ -52,7 +59,7 @@ def steering(text):
 
 def test_with_no_store_nothing_is_made(tmp_path):
     device = Device(tmp_path / "none", "nobody")
-    assert device.received() == [] and "No profiles" in device.command("received").stderr
+    assert device.received() == [] and "No cards" in device.command("received").stderr
     assert export(device, "--format", "vcard") == ""
     for command in ["show", "delete", "picture"]:
         assert "no contact '1'" in device.command("received", command, "1", status=2).stderr
@@ -74,10 +81,12 @@ def test_the_schema_names_every_key(person):
     schema = json.loads((ROOT / "Docs/contacts.schema.json").read_text())
     me = person("Me")
     card = AIKO | {"nameParts": {"family": "Tanaka"}, "labels": {AIKO["emails"][0]: "work"}}
+    card["otherProperties"] = [{"name": "GENDER", "value": "F"}]
     for title in ["Engineer", "Lead"]:
         me.command("received", "import", "-", input=json.dumps(card | {"title": title}))
     for words in ["note 1 Owes me tea", "tag 1 maps", "event Expo 1"]:
         me.command("received", *words.split())
+    me.command("received", "edit", "aiko", *NEW_FIELDS)
     contact = json.loads(me.command("received", "show", "1", "--json").stdout)
     jsonschema.validate([contact], schema)
     assert set(contact) == set(schema["$defs"]["contact"]["properties"])
@@ -200,16 +209,90 @@ def test_khard_reads_the_folder_and_vdirsyncer_copies_it(me, tmp_path):
     assert sorted(map(Path.read_bytes, copies.iterdir())) == sorted(map(Path.read_bytes, cards.iterdir()))
 
 
-def test_an_import_says_what_it_left_out(person):
+def test_other_readers_find_every_field(person, tmp_path):
+    need("khard")
     me = person("Me")
-    path = shared("files/vcard/3.0-iphone-photo.vcf")
+    add_contacts(me, [{"userName": "Aiko", "organisation": "Birch Works"}])
+    me.command("received", "edit", "1", *NEW_FIELDS)
+    me.command("received", "export", "--output", f"{tmp_path}/cards/")
+    card = vobject.readOne(export(me, "--format", "vcard"), validate=True)
+    assert (card.org.value, card.nickname.value, card.bday.value) == (["Birch Works", "Sea Charts"], "Ai", "--05-09")
+    assert card.adr.value == vobject.vcard.Address("1 Birch Lane", "Oslo", code="0150", country="Norway")
+    assert card.x_phonetic_last_name.value == "たなか" and card.note.value == "Pronouns: she/her\nSignal: aiko.01"
+    (tmp_path / "khard.conf").write_text(f"[addressbooks]\n[[met]]\npath = {tmp_path}/cards\n")
+    shown = subprocess.check_output(["khard", "-c", tmp_path / "khard.conf", "show", "Aiko"], text=True)
+    for words in ["Sea Charts", "Birthday: --05-09", "0150 Oslo", "GitHub: https://github.com/aiko", "My Maps: https"]:
+        assert words in shown
+
+    other = person("Other")
+    other.command("received", "import", tmp_path / "cards")
+    assert other.received() == me.received()
+
+
+@pytest.mark.parametrize("name", ["3.0-iphone-photo.vcf", "3.0-mac-photo.vcf", "4.0-fullcontact.vcf"])
+def test_every_property_of_a_real_card_is_exported_again(person, name):
+    def properties(text):
+        lines = re.sub(r"\n[ \t]", "", text.replace("\r", "")).splitlines()
+        pairs = [line.split(":", 1) for line in lines if line]
+        return {(re.sub(r"^\w+\.|;.*", "", head).upper(), re.sub(r"[\\ ]", "", value)) for head, value in pairs}
+
+    me = person("Me")
+    path = shared("files/vcard/" + name)
     done = me.command("received", "import", path)
-    assert "1 added" in done.stdout and "postal address (1 card)" in done.stderr
+    assert "1 added" in done.stdout and not done.stderr
+    text = export(me, "--format", "vcard")
+    vobject.readOne(text, validate=True)
+    assert {name for name, _ in properties(path.read_bytes().decode()) - properties(text)} <= {"VERSION", "PRODID"}
+    assert "1 unchanged" in me.command("received", "import", "-", input=text).stdout
+
+
+def test_an_import_reports_its_doubts_and_a_bad_file_changes_nothing(person, tmp_path):
+    me = person("Me")
+    cards = [
+        "FN:Choir\nKIND:group\nMEMBER:urn:uuid:m1",
+        "FN:Jo Berg\nUID:m1",
+        "FN:Jo Berg\nUID:m2",
+        "FN:Huge\n" + "\n".join(f"TEL:{number}" for number in range(1001)),
+    ]
+    text = "".join(f"BEGIN:VCARD\n{card}\nEND:VCARD\n" for card in cards)
+    done = me.command("received", "import", "-", input=text)
+    assert "2 added" in done.stdout and "1 skipped" in done.stdout
+    assert "received merge 1 2" in done.stderr and "Huge: It was skipped" in done.stderr
     before = me.received()
-    assert before[0]["profile"]["nameParts"]["family"] == "Doe" and before[0]["profile"]["userImage"]
-    assert "1 unchanged" in me.command("received", "import", path).stdout
+    assert [contact.get("tags") for contact in before] == [["Choir"], None]
+    assert "2  Jo Berg" in me.command("received", "delete", "jo berg", status=2).stderr
+
     me.command("received", "import", "-", input="BEGIN:VCARD\nFN:A\nEND:VCARD\nBEGIN:VCARD\n", status=2)
+    path = tmp_path / "old.csv"
+    path.write_bytes("Name\nAl\n森 花子\n".encode("shift_jis"))
+    assert "--encoding" in me.command("received", "import", path, status=2).stderr
     assert me.received() == before
+    me.command("received", "import", path, "--encoding", "shift_jis")
+    assert me.received_names()[-1] == "森 花子"
+
+
+def test_blocking_a_merged_contact_stops_all_its_keys(me):
+    keys = [contact["device"] for contact in me.received()[:2]]
+    me.command("received", "merge", "Aiko", "Ben Okafor")
+    assert json.loads(me.command("block", "1", "--json").stdout) == keys
+    me.command("unblock", "1")
+    assert json.loads(me.command("block", "--json").stdout) == []
+
+
+def test_only_a_backup_replaces_a_backup(me, tmp_path):
+    for _ in range(2):
+        me.command("backup", tmp_path / "saved")
+    assert "is a backup" in me.command("received", "export", "--output", tmp_path / "saved", status=2).stderr
+    me.command("restore", tmp_path / "saved")
+
+
+def test_a_vcards_picture_is_small_enough_for_icloud(person):
+    file = io.BytesIO()
+    Image.frombytes("RGB", (285, 285), os.urandom(285 * 285 * 3)).save(file, "PNG")
+    me = person("Me")
+    add_contacts(me, [BEN | {"userImage": base64.b64encode(file.getvalue()).decode()}])
+    photo = vobject.readOne(export(me, "--format", "vcard")).photo.value
+    assert len(photo) <= 224_000 < len(file.getvalue()) and Image.open(io.BytesIO(photo)).size == (285, 285)
 
 
 def test_the_guide_runs_as_it_is_typed(person, tmp_path):

@@ -259,6 +259,9 @@ def test_contacts_and_the_editor(page, person, tmp_path):
     eventually(lambda: page.each("#editor", "node.open") == [True])
     page.press(Keys.END, "i Lin")
     page.find("[name=emails]").send_keys("work: mei@example.org\nlin@example")
+    page.find("[name=handles]").send_keys("GitHub: mei")
+    page.find("[name=addresses] button").send_keys(Keys.ENTER)
+    page.press("work", Keys.TAB, "1 Birch Lane", Keys.TAB, "Oslo")
     page.find("[type=file]").send_keys(__file__)
     eventually(lambda: "not a JPEG or PNG" in page.texts(".error")[0])
     Image.new("RGB", (3000, 2000), "teal").save(tmp_path / "photo.jpg")
@@ -273,7 +276,7 @@ def test_contacts_and_the_editor(page, person, tmp_path):
     page.find(".edit").send_keys(Keys.ENTER)
     eventually(lambda: page.each("#editor", "node.open") == [True])
     page.find("#editor summary").send_keys(Keys.ENTER, Keys.TAB, "private", Keys.ENTER)
-    page.wait_for("#editor h2", "Your profile: private")
+    page.wait_for("#editor h2", "Your card: private")
     page.wait_for(".headline", "Welcome!")
     page.find("[name=userName]").send_keys("Mei", Keys.ENTER)
     page.wait_for(".own-name", "Mei")
@@ -287,6 +290,8 @@ def test_contacts_and_the_editor(page, person, tmp_path):
     theirs.wait_for("received")
     assert other.received()[0]["profile"] == me.profile()
     assert me.profile()["emails"] == ["mei@example.org", "lin@example.org"] and me.profile()["userImage"]
+    assert me.profile()["handles"] == [{"service": "GitHub", "name": "mei"}]
+    assert me.profile()["addresses"] == [{"label": "work", "street": "1 Birch Lane", "city": "Oslo"}]
     assert me.profile()["labels"] == {"mei@example.org": "work"}
     mine.wait_for("received")
     assert me.received()[-1]["meetings"][0]["event"] == "Dinner" and "Dinner" not in json.dumps(other.received())

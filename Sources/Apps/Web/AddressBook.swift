@@ -12,13 +12,14 @@ struct AddressBook {
         let id: Int
         let name: String
         let initials: String
-        let fields: [String: [String]]
+        /// The title, organisation and department.
+        let role: [String]
+        let rows: [CardRow]
         let hasPicture: Bool
         let device: String
         let receivedAt: Double
         let timesMet: Int
         let hasNamesake: Bool
-        let labels: [String: String]
         let isImported: Bool
         let ownNote: String
         let tags: [String]
@@ -32,20 +33,19 @@ struct AddressBook {
             id = contact.id
             name = profile.displayName
             initials = profile.initials
-            fields = Dictionary(
-                uniqueKeysWithValues: ProfileField.allCases.map {
-                    ($0.rawValue, profile.texts(of: $0).map(\.safeForFiles))
-                })
+            role = ProfileField.role.flatMap(profile.texts(of:)).map(\.safeForTerminal)
+            rows = CardRow.rows(of: profile, profile.fields.filter { $0 != .name && !ProfileField.role.contains($0) })
             hasPicture = Picture.summary(of: profile.userImage) != nil
             device = contact.device
             receivedAt = contact.receivedAt.timeIntervalSince1970
             timesMet = contact.timesMet
             hasNamesake = contact.hasNamesake
-            labels = profile.labels.mapValues(\.safeForTerminal)
-            isImported = contact.device == Contact.noDevice
+            isImported = !contact.hasDevice
             ownNote = contact.ownNote?.safeForFiles ?? ""
             tags = contact.tags
-            meetings = contact.meetings.suffix(10).reversed().map { Occasion(at: $0.at, text: $0.event ?? "") }
+            meetings = contact.meetings.suffix(10).reversed().map {
+                Occasion(at: $0.at, text: $0.event ?? "", gave: $0.gave)
+            }
             changes = history.reversed().flatMap { card in card.sentences.map { Occasion(at: card.at, text: $0) } }
         }
     }
@@ -53,8 +53,11 @@ struct AddressBook {
     private struct Occasion: Encodable {
         let at: Double
         let text: String
+        /// The own card that was given at a meeting.
+        let gave: String?
 
-        init(at time: Date, text: String) {
+        init(at time: Date, text: String, gave: String? = nil) {
+            self.gave = gave
             self.at = time.timeIntervalSince1970
             self.text = text
         }
@@ -75,6 +78,7 @@ struct AddressBook {
         /// The names of all the user's cards, and of this one.
         let cards: [String]
         let card: String?
+        var editor: CardEditor?
     }
 
     /// Whatever is left out stays as it is.
@@ -126,7 +130,7 @@ struct AddressBook {
 
     /// The requests after which the device must read its card again.
     func changeOwnCards(_ request: Request, at route: String) throws {
-        if route == "profile" { return try setOwnProfile(request.decodedBody()) }
+        if route == "profile" { return try saveOwnCard(request.decodedBody()) }
         let choice: CardChoice = try request.decodedBody()
         switch choice.action {
         case .use: try store.useOwnCard(named: choice.name)
@@ -168,7 +172,8 @@ struct AddressBook {
     private func vCard(_ id: String) throws -> Response {
         let contact = try contact(id)
         return Response(
-            mediaType: "text/vcard; charset=utf-8", body: .bytes(VCardWriter.card(for: contact)),
+            mediaType: "text/vcard; charset=utf-8",
+            body: .bytes(VCardWriter.card(for: contact.withPictureForAddressBooks)),
             fileName: "contact-\(contact.id).vcf")
     }
 
@@ -185,7 +190,7 @@ struct AddressBook {
         }
         try write(export.opening)
         let query = ContactQuery(search: search, withPictures: format.hasPictures, withMeetings: true)
-        try store.forEachContact(query) { try write(export.bytes(for: $0)) }
+        try store.forEachContact(query) { try write(export.bytes(for: $0.withPictureForAddressBooks)) }
         let descriptor = try systemCall(action) { fcntl(fileno(file), F_DUPFD_CLOEXEC, 0) }
         return Response(
             mediaType: (format == .vcard ? "text/vcard" : "text/csv") + "; charset=utf-8",
@@ -194,28 +199,25 @@ struct AddressBook {
     }
 
     private func ownProfile() throws -> Response {
-        let stored = try store.ownProfile()
-        let profile = stored ?? Profile()
-        let cards = try store.ownCards()
+        let current = try store.ownCard()
+        let profile = current.profile ?? Profile()
         let own = Own(
             profile: profile, name: profile.displayName, initials: profile.initials,
-            warnings: stored.map(Cards.doubts(about:)) ?? [], cards: cards.map(\.name),
-            card: cards.first(where: \.isCurrent)?.name)
+            warnings: current.profile.map(Cards.doubts(about:)) ?? [], cards: try store.ownCards().map(\.name),
+            card: current.name, editor: CardEditor(current.contents ?? CardContents()))
         return try Response(json: own)
     }
 
-    private func setOwnProfile(_ draft: Profile) throws {
-        var labelled = draft
-        labelled.setList(\.emails, typed: draft.emails)
-        labelled.setList(\.phones, typed: draft.phones)
-        var profile: Profile
+    private func saveOwnCard(_ changes: CardEditor.Changes) throws {
+        let before = try store.ownCard().contents
+        var card = try changes.applied(to: before ?? CardContents())
         do {
-            profile = try Cards.edited(labelled, from: store.ownProfile()).profile
-        } catch let error as CardError {
+            card.given = try Cards.edited(card.given, from: before?.given).profile
+        } catch {
             throw Response(400, error.description)
         }
-        profile.userImage = try profile.userImage.map(Picture.prepare)
-        try store.setOwnProfile(profile)
+        card.given.userImage = try card.given.userImage.map(Picture.prepare)
+        try store.setOwnCard(card)
     }
 
     private func contact(_ id: String) throws -> Contact {

@@ -5,7 +5,7 @@ import FoundationEssentials
     @nonexhaustive
 #endif
 public enum CardError: Error, CustomStringConvertible, Equatable {
-    /// No profile was passed, and none is stored.
+    /// No card was passed, and none is stored.
     case noCard
     /// A card that is to be stored has no name.
     case noName
@@ -13,14 +13,18 @@ public enum CardError: Error, CustomStringConvertible, Equatable {
     case nothingToShare
     /// The card is past a limit, which the text names.
     case tooLarge(String)
+    /// What was typed as the birthday is no date, or could be two.
+    case badBirthday(String)
 
     /// The cause, for a person.
     public var description: String {
         switch self {
-        case .noCard: "There is no profile to give. Pass one, or store one with `shakematch profile set --name NAME`."
-        case .noName: "A profile needs a name."
-        case .nothingToShare: "The profile has none of the fields that are to be shared."
+        case .noCard: "There is no card to give. Pass one, or store one with `shakematch profile set --name NAME`."
+        case .noName: "A card needs a name."
+        case .nothingToShare: "The card has none of the fields that are to be shared."
         case .tooLarge(let text): text
+        case .badBirthday(let text):
+            "The birthday \(text.quoted) must be year, month and day, as in 1990-05-09, or 05-09 without the year."
         }
     }
 }
@@ -37,7 +41,7 @@ package enum Cards {
     /// What a device gives.
     ///
     /// - Parameters:
-    ///   - explicit: An app's own profile, which goes before the stored one and needs no name.
+    ///   - explicit: An app's own card, which goes before the stored one and needs no name.
     ///   - fields: Nil for all, and empty to give nothing.
     /// - Throws: A `CardError`, or whatever `stored` throws.
     package static func offer(
@@ -46,21 +50,27 @@ package enum Cards {
         guard fields != [] else { return Offer(profile: nil, warnings: []) }
         guard let whole = try explicit ?? stored() else { throw CardError.noCard }
         try checkLimits(of: whole)
-        let shared = fields.map(whole.sharing) ?? whole
+        var shared = fields.map(whole.sharing) ?? whole
         guard shared != Profile() else { throw CardError.nothingToShare }
         let empty = ProfileField.allCases.filter { fields?.contains($0) == true && !shared.has($0) }
-        guard !empty.isEmpty else { return Offer(profile: shared, warnings: []) }
         let names = empty.map(\.rawValue).joined(separator: " or ")
-        return Offer(profile: shared, warnings: ["Your profile has no \(names) to share, so it goes without."])
+        var warnings = empty.isEmpty ? [] : ["Your card has no \(names) to share, so it goes without."]
+        do {
+            shared.userImage = try shared.userImage.map(PictureFile.withoutMetadata)
+        } catch {
+            shared.userImage = nil
+            warnings.append("Your card goes without its picture, whose metadata could not be removed. \(error)")
+        }
+        return Offer(profile: shared, warnings: warnings)
     }
 
     /// A card that someone has typed or changed, as it is stored. It needs a name, unless it was imported without.
     package static func edited(_ draft: Profile, from before: Profile?) throws(CardError) -> ImportedCard {
-        var draft = draft
+        var draft = try draft.tidiedAfterTyping(from: before ?? Profile())
         // The parts of an earlier name would show in place of the new one in every address book.
         if draft.userName != before?.userName, let parts = draft.nameParts, parts == before?.nameParts {
             let name = draft.foldedName
-            if !parts.texts.allSatisfy({ $0.isEmpty || name.contains($0.folded) }) { draft.nameParts = nil }
+            if !parts.entry.parts.allSatisfy({ $0.isEmpty || name.contains($0.folded) }) { draft.nameParts = nil }
         }
         let card = try imported(draft)
         let wasNameless = before.map { !$0.has(.name) } ?? false
@@ -76,15 +86,21 @@ package enum Cards {
         return ImportedCard(profile: profile, warnings: doubts(about: profile))
     }
 
+    /// A contact's card after the user has changed it.
+    package static func editedContact(_ draft: Profile, from before: Profile) throws -> Profile {
+        let card = try draft.tidiedAfterTyping(from: before).tidied
+        try card.validate(within: .contact)
+        return card
+    }
+
     /// What is probably a slip. It is kept all the same, since only its owner can know.
     package static func doubts(about profile: Profile) -> [String] {
-        let quoted = { (text: String) in "\"\(text.safeForTerminal.truncated(toWidth: 60))\"" }
         var doubts = profile.has(.name) ? [] : ["The card has no name. Add one with `profile set --name`."]
         for email in profile.emails where !email.couldBeEmailAddress {
-            doubts.append("\(quoted(email)) can't be an e-mail address.")
+            doubts.append("\(email.quoted) can't be an e-mail address.")
         }
         for phone in profile.phones where !phone.couldBePhoneNumber {
-            doubts.append("\(quoted(phone)) can't be a phone number.")
+            doubts.append("\(phone.quoted) can't be a phone number.")
         }
         return doubts
     }
@@ -99,30 +115,13 @@ package enum Cards {
 }
 
 extension Profile {
-    /// Sets the e-mail addresses or phone numbers as they are typed, where "work: 112" has a label.
-    package mutating func setList(_ list: WritableKeyPath<Profile, [String]>, typed: [String]) {
-        let values = typed.map { text -> String in
-            let start = text.prefix { $0 != ":" }
-            let word = String(start).trimmed.lowercased()
-            let label = word == "mobile" ? "cell" : word
-            guard start.endIndex < text.endIndex, VCardWriter.isType(label) else { return text }
-            let value = String(text[start.endIndex...].dropFirst()).trimmed
-            labels[value] = label
-            return value
-        }
-        self[keyPath: list] = values
-    }
-
-    /// Without the texts that are empty or only white space.
+    /// Without the entries that are only white space.
     fileprivate var tidied: Profile {
-        let all = { (field: ProfileField) in self.texts(of: field).filter { !$0.trimmed.isEmpty } }
-        var tidy = Profile(
-            userName: all(.name).first, userID: all(.id).first, userImage: userImage, emails: all(.emails),
-            phones: all(.phones), links: all(.links), organisation: all(.organisation).first,
-            title: all(.title).first, note: all(.note).first)
-        tidy.nameParts = tidy.userName == nil ? nil : NameParts(nameParts?.texts ?? [])
-        tidy.labels = labels
-        tidy.labels = tidy.labelsInUse
+        var tidy = Profile(userImage: userImage)
+        for field in ProfileField.allCases {
+            tidy[field] = self[field].filter { !$0.parts.allSatisfy(\.trimmed.isEmpty) }
+        }
+        if tidy.userName == nil { tidy.nameParts = nil }
         return tidy
     }
 }

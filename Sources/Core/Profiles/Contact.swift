@@ -1,4 +1,5 @@
 import FoundationEssentials
+import ShakeText
 
 /// A person whose card was received, with where it came from and when.
 public struct Contact: Encodable, Equatable, Identifiable, Sendable {
@@ -23,6 +24,8 @@ public struct Contact: Encodable, Equatable, Identifiable, Sendable {
     public package(set) var ownNote: String?
     /// The user's own tags, which no peer is ever sent.
     public package(set) var tags: [String] = []
+    /// When a file or the user last changed the card.
+    package var revisedAt: Date?
     /// Oldest first, and only where a query has asked for them.
     package var meetings: [Meeting] = []
     /// What address books know it by, if that isn't `usualUID`.
@@ -45,9 +48,13 @@ public struct Contact: Encodable, Equatable, Identifiable, Sendable {
     /// It holds the sender's key, so that nobody can replace another's entry in an address book by taking their id.
     package var usualUID: String { profile.has(.id) ? device + "-" + (profile.userID ?? "") : device }
     package var uid: String { fixedUID ?? usualUID }
+    package var hasDevice: Bool { device != Self.noDevice }
+
+    /// How recent the card is, as vCard's REV gives it. For an imported contact, `receivedAt` is only when it was imported.
+    package var revision: Date { revisedAt.map { hasDevice ? max($0, receivedAt) : $0 } ?? receivedAt }
 
     private enum CodingKeys: CodingKey {
-        case id, receivedAt, device, profile, firstMetAt, timesMet, hasNamesake, ownNote, tags, meetings
+        case id, receivedAt, device, profile, firstMetAt, timesMet, hasNamesake, ownNote, tags, meetings, revisedAt
     }
 
     /// Writes times as ISO 8601 in UTC, whatever the encoder's date strategy.
@@ -61,6 +68,7 @@ public struct Contact: Encodable, Equatable, Identifiable, Sendable {
         try keys.encode(timesMet, forKey: .timesMet)
         try keys.encode(hasNamesake, forKey: .hasNamesake)
         try keys.encodeIfPresent(ownNote, forKey: .ownNote)
+        try keys.encodeIfPresent(revisedAt?.timestamp, forKey: .revisedAt)
         if !tags.isEmpty { try keys.encode(tags, forKey: .tags) }
         if !meetings.isEmpty { try keys.encode(meetings, forKey: .meetings) }
     }
@@ -70,16 +78,20 @@ package struct Meeting: Codable, Equatable, Sendable {
     package let at: Date
     /// The user's name for the occasion.
     package let event: String?
+    /// The name of the user's own card that the other person got.
+    package let gave: String?
 
-    package init(at: Date, event: String? = nil) {
+    package init(at: Date, event: String? = nil, gave: String? = nil) {
         self.at = at
         self.event = event
+        self.gave = gave
     }
 
     package func encode(to encoder: any Encoder) throws {
         var keys = encoder.container(keyedBy: CodingKeys.self)
         try keys.encode(at.timestamp, forKey: .at)
         try keys.encodeIfPresent(event, forKey: .event)
+        try keys.encodeIfPresent(gave, forKey: .gave)
     }
 }
 

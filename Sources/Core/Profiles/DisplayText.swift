@@ -1,3 +1,5 @@
+import ShakeText
+
 extension Unicode.Scalar {
     /// Steers a terminal or the direction of the text around it, rather than being text.
     var isSteering: Bool {
@@ -6,37 +8,6 @@ extension Unicode.Scalar {
             true
         default: false
         }
-    }
-
-    /// The blocks that Unicode's East Asian Width calls wide or full-width.
-    fileprivate var isWide: Bool {
-        switch value {
-        case 0x1100...0x115F, 0x2E80...0x303E, 0x3041...0xA4CF, 0xA960...0xA97F, 0xAC00...0xD7A3, 0xF900...0xFAFF,
-            0xFE10...0xFE19, 0xFE30...0xFE6F, 0xFF01...0xFF60, 0xFFE0...0xFFE6, 0x16FE0...0x1B2FF, 0x1F200...0x1F2FF,
-            0x20000...0x3FFFD:
-            true
-        default: properties.isEmojiPresentation
-        }
-    }
-
-    fileprivate var columns: Int {
-        switch properties.generalCategory {
-        case .nonspacingMark, .enclosingMark, .format, .control: 0
-        default: (0x1160...0x11FF).contains(value) ? 0 : isWide ? 2 : 1
-        }
-    }
-}
-
-extension Character {
-    fileprivate var columns: Int {
-        // Looking up a character's properties is slow, and printable ASCII and Latin letters need none.
-        if let first = utf8.first,
-            (utf8.count == 1 && (0x20..<0x7F).contains(first)) || (utf8.count == 2 && (0xC3..<0xCC).contains(first))
-        {
-            return 1
-        }
-        let isEmoji = unicodeScalars.contains { $0.value == 0xFE0F || $0.properties.isEmojiPresentation }
-        return isEmoji ? 2 : unicodeScalars.reduce(0) { $0 + $1.columns }
     }
 }
 
@@ -120,30 +91,22 @@ extension String {
         return String(rest)
     }
 
-    /// The text for comparing and searching: lower case, single spaces, no accents on Latin letters, nothing invisible.
+    /// The text as it is compared and searched: its `searchForm` on one line, with single spaces.
     package var folded: String {
-        var plain = ""
-        for scalar in lowercased().safeForTerminal.unicodeScalars {
-            switch scalar.value {
-            case 0..<0x80: plain.unicodeScalars.append(scalar)
-            case 0xDF: plain += "ss"
-            case 0x131: plain += "i"
-            case 0x3C2: plain += "σ"
-            case 0x300...0x36F: break
-            case 0xC0...0x24F, 0x1E00...0x1EFF: plain += scalar.baseLetter
-            case 0xFF01...0xFF5E: plain.unicodeScalars.append(Unicode.Scalar(UInt8(scalar.value - 0xFEE0)))
-            default: if !scalar.properties.isDefaultIgnorableCodePoint { plain.unicodeScalars.append(scalar) }
-            }
-        }
-        return plain.split(whereSeparator: \.isWhitespace).joined(separator: " ")
+        let words = safeForTerminal.searchForm.utf8.split(separator: UInt8(ascii: " "))
+        return String(decoding: Array(words.joined(separator: " ".utf8)), as: UTF8.self)
     }
+
+    /// Nil if the text is empty.
+    package var nonEmpty: String? { isEmpty ? nil : self }
 }
 
-extension Unicode.Scalar {
-    /// "e" for "é", read from a name such as LATIN SMALL LETTER E WITH ACUTE: decomposition would need all of ICU.
-    fileprivate var baseLetter: String {
-        let words = (properties.name ?? "").split(separator: " ")
-        return words.count > 5 && words[3].count == 1 && words[4] == "WITH" ? words[3].lowercased() : String(self)
+extension Array where Element: Hashable {
+    /// Each element once, in order.
+    package var distinct: [Element] {
+        guard count > 1 else { return self }
+        var seen: Set<Element> = []
+        return filter { seen.insert($0).inserted }
     }
 }
 

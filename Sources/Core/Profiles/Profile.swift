@@ -7,9 +7,9 @@ import FoundationEssentials
 public struct Profile: Codable, Equatable, Sendable {
     /// The name to show.
     public var userName: String?
-    /// A lasting handle. A later card from the same device, with the same id and name, updates the contact.
+    /// A lasting id. A later card from the same device, with the same id and name, updates the contact.
     public var userID: String?
-    /// A JPEG or PNG file of at most 256 KiB.
+    /// A JPEG or PNG file of at most 256 KiB. Its metadata is taken out before it is given.
     public var userImage: Data?
     /// E-mail addresses, the preferred one first.
     public var emails: [String]
@@ -25,10 +25,26 @@ public struct Profile: Codable, Equatable, Sendable {
     public var note: String?
     /// The parts of `userName`, where its owner has given them.
     public var nameParts: NameParts?
-    /// For some of `emails` and `phones`, a label of at most 64 bytes: `work`, `home`, `cell`, `work,fax` or free text.
+    /// How the name is pronounced, as Japanese and Chinese address books sort it.
+    public var reading: NameParts?
+    /// What friends call this person.
+    public var nickname: String?
+    /// Such as "she/her".
+    public var pronouns: String?
+    /// The part of `organisation`.
+    public var department: String?
+    /// Such as `1990-05-09`, or `--05-09` without the year.
+    public var birthday: String?
+    /// Postal addresses.
+    public var addresses: [PostalAddress] = []
+    /// Accounts on social and messaging services.
+    public var handles: [Handle] = []
+    /// What an imported vCard held beyond the fields above.
+    public var otherProperties: [OtherProperty] = []
+    /// For some of `emails`, `phones` and `links`, a label of at most 64 bytes: `work`, `cell`, `work,fax` or free text.
     public var labels: [String: String] = [:]
 
-    /// Makes a profile from whichever fields are to be given.
+    /// Makes a card from whichever fields are to be given.
     public init(
         userName: String? = nil, userID: String? = nil, userImage: Data? = nil, emails: [String] = [],
         phones: [String] = [], links: [String] = [], organisation: String? = nil, title: String? = nil,
@@ -45,88 +61,59 @@ public struct Profile: Codable, Equatable, Sendable {
         self.note = note
     }
 
-    private enum CodingKeys: CodingKey {
-        case userName, userID, userImage, emails, phones, links, organisation, title, note, nameParts, labels
-    }
-
-    /// Reads a profile in which any key may be missing.
+    /// Reads a card in which any key may be missing.
     public init(from decoder: any Decoder) throws {
-        let keys = try decoder.container(keyedBy: CodingKeys.self)
-        self.init(
-            userName: try keys.decodeIfPresent(String.self, forKey: .userName),
-            userID: try keys.decodeIfPresent(String.self, forKey: .userID),
-            userImage: try keys.decodeIfPresent(Data.self, forKey: .userImage),
-            emails: try keys.decodeIfPresent([String].self, forKey: .emails) ?? [],
-            phones: try keys.decodeIfPresent([String].self, forKey: .phones) ?? [],
-            links: try keys.decodeIfPresent([String].self, forKey: .links) ?? [],
-            organisation: try keys.decodeIfPresent(String.self, forKey: .organisation),
-            title: try keys.decodeIfPresent(String.self, forKey: .title),
-            note: try keys.decodeIfPresent(String.self, forKey: .note))
-        // The first release skipped these two keys, so no value of theirs may cost the card.
-        let parts = try? keys.decode(NameParts.self, forKey: .nameParts)
-        nameParts = parts?.isEmpty == false ? parts : nil
-        labels = (try? keys.decode([String: String].self, forKey: .labels)) ?? [:]
-        labels = labelsInUse.filter { $0.value.utf8.count <= ProfileLimits.labelBytes }
+        let keys = try decoder.container(keyedBy: JSONKey.self)
+        self.init(userImage: try keys.decodeIfPresent(Data.self, forKey: JSONKey(ProfileField.image.definition.key)))
+        for field in FieldDefinition.all where keys.contains(JSONKey(field.key)) {
+            try field.storage.decode(&self, keys, JSONKey(field.key))
+        }
+        labels = try keys.decodeIfPresent([String: String].self, forKey: .labels) ?? [:]
+        labels = labelsInUse
     }
 
-    /// Writes the first three keys always, and the others when they hold something.
+    /// Writes `userName`, `userID` and `userImage` always, and the other keys when they hold something.
     public func encode(to encoder: any Encoder) throws {
-        var keys = encoder.container(keyedBy: CodingKeys.self)
-        try keys.encode(userName, forKey: .userName)
-        try keys.encode(userID, forKey: .userID)
-        try keys.encode(userImage, forKey: .userImage)
-        for (key, list) in [(CodingKeys.emails, emails), (.phones, phones), (.links, links)] where !list.isEmpty {
-            try keys.encode(list, forKey: key)
+        var keys = encoder.container(keyedBy: JSONKey.self)
+        for field in FieldDefinition.all {
+            let entries = field.storage.get(self)
+            if field.field == .image {
+                try keys.encode(userImage, forKey: JSONKey(field.key))
+            } else if !entries.isEmpty {
+                try field.storage.encode(entries, &keys, JSONKey(field.key))
+            } else if field.isAlwaysInJSON {
+                try keys.encodeNil(forKey: JSONKey(field.key))
+            }
         }
-        for (key, text) in [(CodingKeys.organisation, organisation), (.title, title), (.note, note)] {
-            if let text, !text.isEmpty { try keys.encode(text, forKey: key) }
-        }
-        if let nameParts, !nameParts.isEmpty { try keys.encode(nameParts, forKey: .nameParts) }
         let labels = labelsInUse
         if !labels.isEmpty { try keys.encode(labels, forKey: .labels) }
     }
 
-    /// The labels that belong to one of the addresses or numbers.
+    /// The labels that belong to one of the addresses, numbers or links.
     var labelsInUse: [String: String] {
         guard !labels.isEmpty else { return labels }
-        let labelled = Set(emails + phones)
-        return labels.filter { !$0.value.isEmpty && labelled.contains($0.key) }
+        let labelled = Set(emails + phones + links)
+        return labels.filter { !$0.key.isEmpty && !$0.value.isEmpty && labelled.contains($0.key) }
     }
 }
 
-/// A name as address books sort it. The parts say nothing of their order, which `Profile.userName` shows.
-public struct NameParts: Codable, Equatable, Sendable {
-    /// The surname.
-    public var family: String?
-    /// The personal name.
-    public var given: String?
-    /// Any further names.
-    public var middle: String?
-    /// Such as "Dr.".
-    public var prefix: String?
-    /// Such as "Jr." or "PhD".
-    public var suffix: String?
+struct JSONKey: CodingKey {
+    static let labels = JSONKey("labels")
 
-    /// Makes a name from whichever parts it has.
-    public init(
-        family: String? = nil, given: String? = nil, middle: String? = nil, prefix: String? = nil, suffix: String? = nil
-    ) {
-        self.family = family
-        self.given = given
-        self.middle = middle
-        self.prefix = prefix
-        self.suffix = suffix
+    let stringValue: String
+    var intValue: Int? { nil }
+
+    init(_ name: String) { stringValue = name }
+    init(stringValue: String) { self.stringValue = stringValue }
+    init?(intValue: Int) { nil }
+}
+
+extension JSONEncoder {
+    /// Compact, and the same bytes for the same value.
+    package static var profiles: JSONEncoder {
+        let encoder = JSONEncoder()
+        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+        encoder.dateEncodingStrategy = .iso8601
+        return encoder
     }
-
-    /// From texts in the order of vCard's N. Nil if all are blank.
-    package init?(_ texts: [String]) {
-        let parts = (0..<5).map { $0 < texts.count && !texts[$0].trimmed.isEmpty ? texts[$0] : nil }
-        self.init(family: parts[0], given: parts[1], middle: parts[2], prefix: parts[3], suffix: parts[4])
-        if isEmpty { return nil }
-    }
-
-    /// All five, in the order of vCard's N.
-    package var texts: [String] { [family ?? "", given ?? "", middle ?? "", prefix ?? "", suffix ?? ""] }
-
-    var isEmpty: Bool { texts.allSatisfy(\.isEmpty) }
 }

@@ -1,6 +1,4 @@
-import FoundationEssentials
-
-/// A profile, or a file that should hold one, can't be used. The text says why and what to try.
+/// A card, or a file that should hold one, can't be used. The text says why and what to try.
 package struct ProfileError: Error, CustomStringConvertible, Equatable {
     package let description: String
 
@@ -9,61 +7,72 @@ package struct ProfileError: Error, CustomStringConvertible, Equatable {
     }
 }
 
-/// The sizes past which a profile is refused. Texts count in bytes of UTF-8.
-package enum ProfileLimits {
-    package static let pictureBytes = 256 * 1024
-    package static let fieldBytes = 1024
-    package static let noteBytes = 16 * 1024
-    package static let labelBytes = 64
-    package static let listEntries = 50
-    package static let allTextBytes = 24 * 1024
-    /// Follows from the others: base64 adds a third to the picture, and an escape makes a byte of text six at most.
+/// The sizes past which a card is refused. Texts count in bytes of UTF-8.
+package struct ProfileLimits: Sendable {
+    package static let pictureBytes = 256 << 10
+    /// Follows from `card`: base64 adds a third to the picture, and an escape makes a byte of text six at most.
     /// It holds for `JSONEncoder.profiles`, which leaves the slashes of base64 alone.
-    package static let jsonBytes = 512 * 1024
+    package static let jsonBytes = 512 << 10
+
+    /// For a card that crosses in an exchange.
+    package static let card = ProfileLimits(
+        subject: "a card", fieldBytes: 1 << 10, noteBytes: 16 << 10, labelBytes: 64, listEntries: 50,
+        allTextBytes: 24 << 10)
+    /// For a contact, which may come from an address book and gather its fields from many cards.
+    package static let contact = ProfileLimits(
+        subject: "a contact", fieldBytes: 1 << 20, noteBytes: 1 << 20, labelBytes: 1 << 10, listEntries: 1000,
+        allTextBytes: 2 << 20)
+
+    let subject: String
+    package let fieldBytes: Int
+    package let noteBytes: Int
+    let labelBytes: Int
+    let listEntries: Int
+    package let allTextBytes: Int
+
+    fileprivate func check(_ size: Int, atMost limit: Int, _ what: @autoclosure () -> String, in unit: String = "bytes")
+        throws(ProfileError)
+    {
+        if size > limit { throw ProfileError("\(what()) has \(size) \(unit), but \(subject) allows \(limit).") }
+    }
 }
 
 extension Profile {
-    /// Throws if the profile is past any of `ProfileLimits`.
+    /// Throws unless the card may cross in an exchange.
     package func validate() throws(ProfileError) {
-        try validateEachField()
-        let labels = labelsInUse
-        var all = ProfileField.allCases.flatMap(texts(of:))
-        all += nameParts?.texts ?? []
-        all += labels.flatMap { [$0.key, $0.value] }
-        let total = all.reduce(0) { $0 + $1.utf8.count }
-        try check(total, atMost: ProfileLimits.allTextBytes, "The texts together have", "bytes")
+        try validate(within: .card)
+        if let property = otherProperties.first(where: { !$0.isGivable }) {
+            throw ProfileError("A card may not carry the property \(property.name.quoted).")
+        }
     }
 
-    /// For a contact, which may have gathered its fields from several cards.
-    package func validateEachField() throws(ProfileError) {
-        try check(userImage?.count ?? 0, atMost: ProfileLimits.pictureBytes, "The picture has", "bytes")
-        try check(
-            max(emails.count, phones.count, links.count), atMost: ProfileLimits.listEntries, "A list has", "entries")
-        for field in ProfileField.allCases {
-            let limit = field == .note ? ProfileLimits.noteBytes : ProfileLimits.fieldBytes
-            for text in texts(of: field) {
-                try check(text.utf8.count, atMost: limit, "The field \"\(field.rawValue)\" has", "bytes")
+    package func validate(within limits: ProfileLimits) throws(ProfileError) {
+        try limits.check(userImage?.count ?? 0, atMost: ProfileLimits.pictureBytes, "The picture")
+        var total = 0
+        for row in FieldDefinition.all {
+            let entries = row.storage.get(self)
+            var name: String { "The field \"\(row.field.rawValue)\"" }
+            try limits.check(entries.count, atMost: limits.listEntries, name, in: "entries")
+            for entry in entries {
+                for part in entry.parts {
+                    try limits.check(
+                        part.utf8.count, atMost: row.field == .note ? limits.noteBytes : limits.fieldBytes, name)
+                    total += part.utf8.count
+                }
+                guard let label = entry.label else { continue }
+                try limits.check(label.utf8.count, atMost: limits.labelBytes, "A label")
+                // `labels` repeats the text as its key.
+                total += label.utf8.count + (row.partKeys.isEmpty ? entry.text.utf8.count : 0)
             }
         }
-        for part in nameParts?.texts ?? [] {
-            try check(part.utf8.count, atMost: ProfileLimits.fieldBytes, "A part of the name has", "bytes")
+        try limits.check(total, atMost: limits.allTextBytes, "All of the text")
+        if let property = otherProperties.first(where: { !$0.isWritable }) {
+            throw ProfileError("The property \(property.name.quoted) can't be written in a vCard.")
         }
-        for label in labels.values {
-            try check(label.utf8.count, atMost: ProfileLimits.labelBytes, "A label has", "bytes")
-        }
-    }
-
-    private func check(_ size: Int, atMost limit: Int, _ subject: String, _ unit: String) throws(ProfileError) {
-        guard size > limit else { return }
-        throw ProfileError("\(subject) \(size) \(unit), but a profile allows \(limit). Make it smaller.")
     }
 }
 
-extension JSONEncoder {
-    /// Compact, and the same bytes for the same value.
-    package static var profiles: JSONEncoder {
-        let encoder = JSONEncoder()
-        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
-        return encoder
-    }
+extension String {
+    /// In quotation marks, short and safe to show, for a message.
+    package var quoted: String { "\"\(safeForTerminal.truncated(toWidth: 60))\"" }
 }

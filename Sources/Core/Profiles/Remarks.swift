@@ -1,25 +1,27 @@
 /// The rules for what the user writes about contacts and cards: notes, tags and names.
 package enum Remarks {
-    package static let mostTags = 50
+    package static let mostTags = 200
     private static let nameBytes = 128
 
     /// Nil if it is blank.
     package static func note(_ text: String?) throws(ProfileError) -> String? {
         guard let note = text?.trimmed, !note.isEmpty else { return nil }
-        guard note.utf8.count <= ProfileLimits.noteBytes else {
-            throw ProfileError("A note may have \(ProfileLimits.noteBytes) bytes, and this has \(note.utf8.count).")
+        guard note.utf8.count <= ProfileLimits.contact.noteBytes else {
+            throw ProfileError(
+                "A note may have \(ProfileLimits.contact.noteBytes) bytes, and this has \(note.utf8.count).")
         }
         return note
     }
 
     /// Two notes on one person as one, with neither said twice.
-    package static func note(joining first: String?, _ second: String?) throws(ProfileError) -> String? {
-        guard let first, let second = try note(second) else { return try note(first ?? second) }
-        if first.folded.contains(second.folded) { return first }
-        return try note(second.folded.contains(first.folded) ? second : first + "\n" + second)
+    package static func joining(_ first: String?, _ second: String?) -> String? {
+        guard let first = first?.nonEmpty, let second = second?.nonEmpty else { return first?.nonEmpty ?? second }
+        let lines = { (note: String) in Set(note.split(whereSeparator: \.isNewline).map { String($0).folded }) }
+        if lines(first).isSuperset(of: lines(second)) { return first }
+        return lines(second).isSuperset(of: lines(first)) ? second : first + "\n" + second
     }
 
-    /// Commas part tags. A leading "#" is no part of one, and tags that differ only in case or accents are one.
+    /// Commas separate tags. A leading "#" is no part of one, and tags that differ only in case or accents are one.
     package static func tags(_ texts: [String]) throws(ProfileError) -> [String] {
         var tags: [String] = []
         var seen: Set<String> = []

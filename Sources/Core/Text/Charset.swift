@@ -52,12 +52,6 @@ package final class Charset {
         return isWhole ? text : nil
     }
 
-    /// A whole file's bytes with UTF-16 and UTF-32 turned into UTF-8, and no byte order mark.
-    package static func narrowed(_ bytes: [UInt8]) -> [UInt8] {
-        let narrow = wideEncoding(of: bytes).flatMap { decode(bytes, from: $0) }.map { Array($0.utf8) } ?? bytes
-        return narrow.starts(with: byteOrderMark) ? Array(narrow.dropFirst(byteOrderMark.count)) : narrow
-    }
-
     /// Cards and recordings begin with an ASCII character, whose zero bytes give the width away where there is no mark.
     package static func wideEncoding(of bytes: [UInt8]) -> String? {
         guard bytes.count >= 4 else { return nil }

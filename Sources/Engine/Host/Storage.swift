@@ -9,7 +9,7 @@ package final class Storage: Inbox {
     private nonisolated let queue = DispatchQueue(label: "shakematch.store")
 
     nonisolated init(folder: String) throws {
-        store = try ContactStore(folder: folder)
+        store = try ContactStore(folder: folder, holdsFolder: true)
     }
 
     package func keep(_ delivery: Delivery, exchange: String) async throws -> Arrival? {

@@ -2,6 +2,7 @@ import FoundationEssentials
 import Glibc
 import ShakeProfiles
 import ShakeSystem
+import ShakeText
 
 /// A data folder as one file: a snapshot of the store, with the key and other secrets in a table of its own.
 package enum Backup {
@@ -21,6 +22,9 @@ package enum Backup {
             description = "Cannot restore \(path): \(cause). Nothing was changed."
         }
     }
+
+    /// The folder, in the data folder, of a backup that is checked and waits to be moved into place.
+    static let unpacked = ".restored"
 
     /// Those that the folder has. A device that has never run has none.
     package static func secrets(in folder: String) throws -> [String: [UInt8]] {
@@ -69,6 +73,7 @@ package enum Backup {
         _ path: String, into folder: String, isKey: (String) -> Bool
     ) throws -> (contents: Contents, setAside: String?) {
         let isFolder = access(path + "/.", F_OK) == 0
+        if isFolder { try finishRestoring(in: path) }
         let source = try checked(isFolder ? Database.path(in: path) : path)
         let looseSecrets = isFolder ? try secrets(in: path) : [:]
         try makeFolders(folder, action: "make the data folder \(folder)")
@@ -76,21 +81,54 @@ package enum Backup {
         defer { close(lock) }
         guard flock(lock, LOCK_EX | LOCK_NB) == 0 else { throw StoreError(path: folder, reason: .deviceIsRunning) }
 
+        try finishRestoring(in: folder)
         let staging = folder + "/.restoring"
         try? FileManager.default.removeItem(atPath: staging)
         defer { try? FileManager.default.removeItem(atPath: staging) }
         let contents = try blaming(path) { try unpack(source, adding: looseSecrets, into: staging) }
         if contents.hasKey, !isKey(staging + "/" + DataFiles.key) { throw Unusable(path, "the key in it is damaged") }
 
-        let restored = [DataFiles.store] + contents.secrets
-        let setAside = try setAside(restored + DataFiles.besideStore, in: folder)
-        // The store last: a device that found the store and no key would make itself a new one.
-        for name in restored.reversed() {
-            try systemCall("restore \(folder)/\(name)") { rename(staging + "/" + name, folder + "/" + name) }
+        // From this one step on the restore counts, and whoever opens the folder next completes it.
+        giveToFolderOwner(staging)
+        syncFolder(staging)
+        try systemCall("restore into \(folder)") { rename(staging, folder + "/" + unpacked) }
+        syncFolder(folder)
+        return (contents, try finishRestoring(in: folder))
+    }
+
+    /// Moves the files of an unpacked backup into place, if there is one. It may be cut short and called again.
+    ///
+    /// - Returns: The folder into which the earlier files were moved, if there were any.
+    @discardableResult
+    static func finishRestoring(in folder: String) throws -> String? {
+        let source = folder + "/" + unpacked
+        let lock = open(source, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+        guard lock >= 0 else { return nil }
+        defer { close(lock) }
+        flock(lock, LOCK_EX)
+        let aside = source + "/replaced"
+        func move(_ name: String, from: String, to: String) throws {
+            guard access(from + "/" + name, F_OK) == 0 else { return }
+            try makeFolders(to, action: "make \(to)")
+            try systemCall("move \(from)/\(name) to \(to)") { rename(from + "/" + name, to + "/" + name) }
+        }
+        for name in DataFiles.secrets + [DataFiles.store] where access(source + "/" + name, F_OK) == 0 {
+            // The store's log goes with it: left behind, it would be applied to the restored store and ruin it.
+            for old in [name] + (name == DataFiles.store ? DataFiles.besideStore : []) {
+                try move(old, from: folder, to: aside)
+            }
+            syncFolder(aside)
+            try move(name, from: source, to: folder)
             giveToFolderOwner(folder + "/" + name)
         }
+        let setAside = access(aside, F_OK) == 0 ? unusedName(in: folder) : nil
+        if let setAside {
+            try systemCall("make \(setAside)") { rename(aside, setAside) }
+            giveToFolderOwner(setAside)
+        }
         syncFolder(folder)
-        return (contents, setAside)
+        try? FileManager.default.removeItem(atPath: source)
+        return setAside
     }
 
     private static func checked(_ path: String) throws -> Database {
@@ -144,24 +182,9 @@ package enum Backup {
         return secrets
     }
 
-    /// The store's log goes with it: left behind, it would be applied to the restored store and ruin it.
-    private static func setAside(_ names: [String], in folder: String) throws -> String? {
-        let present = names.filter { access(folder + "/" + $0, F_OK) == 0 }
-        guard !present.isEmpty else { return nil }
+    private static func unusedName(in folder: String) -> String {
         let stem = folder + "/replaced-" + Date().timestamp.filter { $0 != ":" }
-        var aside = stem
-        var count = 1
-        while mkdir(aside, 0o700) != 0 {
-            guard errno == EEXIST else { throw SystemError("make \(aside)") }
-            count += 1
-            aside = "\(stem)-\(count)"
-        }
-        giveToFolderOwner(aside)
-        for name in present {
-            try systemCall("set \(folder)/\(name) aside") { rename(folder + "/" + name, aside + "/" + name) }
-        }
-        syncFolder(aside)
-        return aside
+        return (1...).lazy.map { $0 == 1 ? stem : "\(stem)-\($0)" }.first { access($0, F_OK) != 0 } ?? stem
     }
 
     /// Damage that shows while a backup is read or unpacked is the backup's.

@@ -51,7 +51,6 @@ package struct CardFolder {
                 summary.unchanged += 1
                 return
             }
-            // A power cut may leave a file of ours empty.
             guard let old, old.isEmpty || Self.seal(of: old) != nil else {
                 summary.edited.append(name)
                 return
@@ -61,6 +60,8 @@ package struct CardFolder {
         defer { draft.discard() }
         let seal = "\(Self.sealStart)\(storeID)-\(contact.id)-\(digest(of: body))\r\n"
         try draft.write((body + seal.utf8 + Self.ending)[...])
+        // The vdir format asks for this, so that no reader meets half a card. The folder is synced once, at the end.
+        try systemCall("write \(path)/\(name)") { fsync(draft.descriptor) }
         try draft.commit(syncing: false)
         summary.written += 1
     }

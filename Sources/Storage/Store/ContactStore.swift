@@ -1,5 +1,6 @@
 import Dispatch
 import Glibc
+import ShakeProfiles
 import ShakeSystem
 
 /// One's own cards, the contacts and the devices blocked, in one SQLite file.
@@ -11,25 +12,32 @@ package final class ContactStore: Sendable {
     /// A running device opens the file anew for each call. So it never writes to one that was deleted or replaced,
     /// and between calls there is no log for a crash to leave behind: the one file holds everything.
     private let keepsConnection: Bool
+    private let holdsFolder: Bool
 
     /// Opens the store in this folder for writing, making both if need be.
-    package init(folder: String) throws {
+    ///
+    /// - Parameter holdsFolder: Whether the caller is the device that has locked the folder.
+    package init(folder: String, holdsFolder: Bool = false) throws {
         path = Database.path(in: folder)
         connection = Locked(nil)
         keepsConnection = false
+        self.holdsFolder = holdsFolder
+        try Backup.finishRestoring(in: folder)
         try Database.create(in: folder)
         try Database.checkWritable(path)
-        _ = try Database.open(path, checkedBytes: 64 << 20)
+        _ = try Database.open(path, checkedBytes: 64 << 20, holdsFolder: holdsFolder)
     }
 
     private init(path: String) throws {
         self.path = path
         connection = Locked(try Database.openAnyhow(path, checkedBytes: 4 << 20))
         keepsConnection = true
+        holdsFolder = false
     }
 
     /// Opens the store for one command or request, if there is one. It can be read even on a full or read-only disk.
     package static func existing(folder: String) throws -> ContactStore? {
+        try Backup.finishRestoring(in: folder)
         let path = Database.path(in: folder)
         var file = stat()
         guard stat(path, &file) == 0 else {
@@ -55,7 +63,7 @@ package final class ContactStore: Sendable {
             if keepsConnection, let database = slot { return try body(database) }
             slot = nil
             guard let file = FileIdentity(path) else { throw StoreError(path: path, reason: .gone) }
-            let database = try Database.openAnyhow(path, checkedBytes: 0)
+            let database = try Database.openAnyhow(path, checkedBytes: 0, holdsFolder: holdsFolder)
             let result = try body(database)
             guard FileIdentity(path) == file else { throw StoreError(path: path, reason: .gone) }
             if closingLater {
@@ -84,6 +92,15 @@ package final class ContactStore: Sendable {
             try database.run("DELETE FROM blocked_devices WHERE device = ?", [.text(device)])
             return database.changes > 0
         }
+    }
+
+    /// Every key under which a contact is known. It has several if it was merged.
+    package func devices(of id: Int) throws -> [String] {
+        let sql = """
+            SELECT device FROM contacts WHERE id = ?1 UNION SELECT device FROM aliases WHERE contact = ?1
+            UNION SELECT device FROM meetings WHERE contact = ?1
+            """
+        return try read { try $0.all(sql, [.integer(id)]) { $0.text(0) } }.filter { $0 != Contact.noDevice }
     }
 
     package func blockedDevices() throws -> Set<String> {

@@ -6,6 +6,7 @@ package struct StoreError: Error, CustomStringConvertible, Equatable {
         case isBackup
         case gone
         case deviceIsRunning
+        case olderDeviceIsRunning
         case diskFull
         case busy
         case notPermitted
@@ -25,6 +26,9 @@ package struct StoreError: Error, CustomStringConvertible, Equatable {
             "Cannot use \(path): it was deleted or replaced while in use. Stop the device; `shakematch restore FILE` "
                 + "brings back a backup, and starting it again starts afresh."
         case .deviceIsRunning: "Cannot restore into \(path): a device is running on it. Stop that first."
+        case .olderDeviceIsRunning:
+            "Cannot change \(path): an older shakematch is running a device on it, and could not use it afterwards. "
+                + "Stop or restart that device first."
         case .newer(let version):
             "Cannot use \(path): a newer shakematch wrote it (store version \(version); this one reads up to "
                 + "\(Schema.version)). It was left as it is. Update shakematch, or choose another data folder."

@@ -4,7 +4,9 @@ import ShakeProfiles
 @_cdecl("LLVMFuzzerTestOneInput")
 public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
     for card in (try? ImportedCard.all(in: Array(UnsafeBufferPointer(start: data, count: count)))) ?? [] {
-        guard let profile = try? Cards.imported(card.profile).profile else { continue }
+        let whole = try? ImportedCard.all(in: VCardWriter.card(forOwn: card.profile))
+        precondition(whole?.count ?? 1 == 1, "A kept property starts another card")
+        guard let profile = try? Cards.imported(CardContents(importing: card.profile).given).profile else { continue }
         let again = try? ImportedCard.all(in: VCardWriter.card(forOwn: profile))
         precondition(again?.count == 1 && again?[0].warnings == [], "The written card doesn't read as one card")
         for field in [ProfileField.emails, .phones, .links, .title, .note] {

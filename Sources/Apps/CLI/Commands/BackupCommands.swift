@@ -15,13 +15,13 @@ enum BackupCommands {
     static let backup = Command(
         name: "backup", summary: "Save the whole data folder as one file",
         details: """
-            It holds your cards, contacts, notes and block list, the guests' code and the device's key: keep it private, since whoever \
-            has it can pass for your device. The device may be running. An earlier FILE is replaced only by a whole one.
+            It holds your cards, contacts, notes and block list, the guests' code and your keys. Keep it \
+            private, since whoever has it can pass for you. The device may be running. An earlier FILE is replaced only by a whole one.
             """,
         operands: Operands("FILE", kind: .file), options: [.json]
     ) { invocation in
         let path = invocation.operands[0]
-        let file = try OutputFile(path, for: invocation)
+        let file = try OutputFile(path, for: invocation, mayReplaceBackup: true)
         guard let store = try ContactStore.existing(folder: invocation.dataFolder) else {
             throw UsageError("There is nothing to back up in \(invocation.dataFolder).")
         }

@@ -22,11 +22,12 @@ extension Command {
         },
         Command(
             name: "block", summary: "Refuse a device from now on",
-            details: "ID is a contact's number, or a device's fingerprint. With none, the blocked devices are listed.",
+            details:
+                "ID is a contact, with all its keys, or one fingerprint. With none, the blocked devices are listed.",
             operands: Operands("[ID]", count: 0...1), options: [.json], run: Blocking.block),
         Command(
             name: "unblock", summary: "Allow a blocked device again",
-            details: "ID is a contact's number, or a device's fingerprint.", operands: Operands("ID"),
+            details: "ID is a contact, or one fingerprint.", operands: Operands("ID"),
             run: Blocking.unblock),
     ]
 
@@ -42,54 +43,5 @@ extension Invocation {
             return .failed
         }
         return .done
-    }
-}
-
-private enum Blocking {
-    static func block(_ invocation: Invocation) throws -> ExitStatus {
-        let existing = try ContactStore.existing(folder: invocation.dataFolder)
-        guard let id = invocation.operands.first else {
-            let blocked = try existing?.blockedDevices().sorted() ?? []
-            if invocation.wantsJSON {
-                try Console.output.json(blocked)
-            } else {
-                try Console.output.line(blocked.isEmpty ? "No device is blocked." : blocked.joined(separator: "\n"))
-            }
-            return .done
-        }
-        let device = try device(named: id, in: existing)
-        try (existing ?? ContactStore(folder: invocation.dataFolder)).block(device: device)
-        invocation.notifyRunningDevice()
-        if invocation.wantsJSON {
-            try Console.output.json([device])
-        } else {
-            try Console.output.line("Blocked the device \(device).")
-        }
-        return .done
-    }
-
-    static func unblock(_ invocation: Invocation) throws -> ExitStatus {
-        let store = try ContactStore.existing(folder: invocation.dataFolder)
-        let device = try device(named: invocation.operands[0], in: store)
-        guard try store?.unblock(device: device) == true else {
-            throw UsageError(
-                "The device \(device) is not blocked. `\(invocation.commandLine("block"))` lists those that are.")
-        }
-        invocation.notifyRunningDevice()
-        try Console.output.line("Unblocked the device \(device).")
-        return .done
-    }
-
-    private static func device(named id: String, in store: ContactStore?) throws -> String {
-        if id.count == 64, id.allSatisfy({ $0.isASCII && $0.isHexDigit }) { return id.lowercased() }
-        if let number = Int(id), let contact = try store?.contact(number) {
-            guard contact.device != Contact.noDevice else {
-                throw UsageError("Contact \(number) came from a file, so it has no device.")
-            }
-            return contact.device
-        }
-        throw UsageError(
-            "'\(id.safeForTerminal)' is neither a contact's number nor a device's fingerprint of 64 hexadecimal digits. "
-                + "`shakematch received --json` shows both.")
     }
 }

@@ -32,8 +32,8 @@ enum OwnCardCommands {
     private static let new = Command(
         name: "profile new", summary: "Start another card, such as work or private, and give that",
         details: """
-            It starts empty and gets an id of its own, so those whom you meet keep it apart from your other cards. \
-            That is also how to hand a badge on. Your first card is called main.
+            It starts empty and gets an id and a key of its own, so that nobody can link it to your other cards. That \
+            is also how to hand a badge on. Your first card is called main.
             """,
         operands: Operands("CARD")
     ) { invocation in
@@ -51,12 +51,12 @@ enum OwnCardCommands {
         options: [.json]
     ) { invocation in
         let store = try existingStore(invocation)
-        try asUsageError("Cannot switch.") { _ = try store.useOwnCard(named: invocation.operands[0]) }
+        try asUsageError("Cannot switch.") { try store.useOwnCard(named: invocation.operands[0]) }
         invocation.notifyRunningDevice()
-        if let profile = try store.ownProfile() {
-            try OwnProfile.print(profile, invocation)
+        if let card = try store.ownCard().contents {
+            try OwnProfile.print(card, invocation)
         } else {
-            if invocation.wantsJSON { try OwnProfile.print(Profile(), invocation) }
+            if invocation.wantsJSON { try OwnProfile.print(CardContents(), invocation) }
             Console.note("That card is empty, and you give nothing until you fill it:\n  " + firstStep(invocation))
         }
         return .done

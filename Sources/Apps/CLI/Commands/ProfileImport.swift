@@ -1,49 +1,76 @@
 import Glibc
 import ShakePictures
 import ShakeProfiles
+import ShakeStore
 
-/// `profile import`.
+/// `profile import` and `profile undo`.
 enum ProfileImport {
     private static let card = Option("card", "N|NAME", help: "Which card to take from a file that has several")
     private static let mostListed = 30
 
     static let command = Command(
-        name: "profile import", summary: "Replace your profile with a vCard or a JSON file",
+        name: "profile import", summary: "Replace your card with one from a file",
         details: """
-            It reads vCard 2.1, 3.0 and 4.0 as phones and mail programs export them, and the JSON of `profile show \
-            --json`. FILE may be - for standard input. If the import fails, nothing changes.
+            It reads the formats of `received import`, and the JSON of `profile show --json`. FILE may be - for \
+            standard input. If the import fails, nothing changes, and `profile undo` takes back one that succeeded.
 
-            A card with no id gets one. A picture that is damaged, or only linked to, is left out and never fetched.
+            The birthday, addresses that aren't for work, relatives and all other properties are withheld until you \
+            choose to give them. A card with no id gets one. A picture that is only linked to is never fetched.
             """,
-        operands: Operands("FILE", kind: .file), options: [card, .json], run: run)
+        operands: Operands("FILE", kind: .file), options: [card, OwnProfile.give, ReceivedImport.encoding, .json],
+        run: run)
+
+    static let undo = Command(
+        name: "profile undo", summary: "Bring back the card that `profile import` replaced",
+        details: "The last ten are kept. Running it again goes further back, and in the end round to where you began.",
+        options: [.json]
+    ) { invocation in
+        guard let store = try ContactStore.existing(folder: invocation.dataFolder) else {
+            throw UsageError("You have no card yet.")
+        }
+        try asUsageError("There is nothing to undo.") { try store.undoReplacement() }
+        invocation.notifyRunningDevice()
+        try OwnProfile.print(store.ownCard().contents ?? CardContents(), invocation)
+        return .done
+    }
 
     private static func run(_ invocation: Invocation) throws -> ExitStatus {
         let path = invocation.operands[0]
-        let bytes = try readInput(path, atMost: ImportLimits.ownCard.bytes)
-        let cards = try asUsageError("Cannot import \(path).") { try ImportedCard.all(in: bytes) }
-        var chosen = try choose(from: cards, in: path, answer: invocation.value(card))
-        do {
-            chosen.profile.userImage = try chosen.profile.userImage.map(Picture.prepare)
-        } catch {
-            chosen.profile.userImage = nil
-            chosen.warnings.append("The picture was left out. \(error)")
+        let bytes = try readInput(path, atMost: ImportedCard.mostFileBytes)
+        let cards = try asUsageError("Cannot import \(path).") {
+            try ImportedCard.all(in: bytes, encoding: invocation.value(ReceivedImport.encoding))
         }
-        var profile = chosen.profile
-        guard ProfileField.allCases.contains(where: profile.has) else {
+        var chosen = try choose(from: cards, in: path, answer: invocation.value(card))
+        preparePicture(of: &chosen)
+        let before = try OwnProfile.stored(invocation)
+        var contents = CardContents(importing: chosen.profile, over: before?.given ?? Profile())
+        contents.give(try CardOptions.fieldList(OwnProfile.give, invocation))
+        guard !contents.given.fields.isEmpty else {
             throw UsageError(
-                (["Cannot import \(path). The card has nothing that a profile holds."] + chosen.warnings).joined(
-                    separator: " "))
+                (["Cannot import \(path). The card has nothing to give."] + chosen.warnings).joined(separator: " "))
         }
         // A newer export of the same card keeps the id, so that it updates the contact that others hold.
-        if profile.userID == nil, let before = try OwnProfile.stored(invocation), before.userName == profile.userName {
-            profile.userID = before.userID
+        if contents.given.userID == nil, before?.given.userName == contents.given.userName {
+            contents.given.userID = before?.given.userID
         }
         Console.warn(chosen.warnings)
-        let leftOut = chosen.leftOut + (chosen.record.tags.isEmpty ? [] : ["categories"])
-        if !leftOut.isEmpty {
-            Console.note("Left out, since a profile has no place for them: \(leftOut.joined(separator: ", ")).")
+        let status = try OwnProfile.save(contents, replacing: true, invocation, check: Cards.imported)
+        if let before, try before != OwnProfile.stored(invocation) {
+            Console.note("`\(invocation.commandLine("profile undo"))` brings back the card that this replaced.")
         }
-        return try OwnProfile.save(invocation) { try Cards.imported(profile) }
+        return status
+    }
+
+    private static func preparePicture(of card: inout ImportedCard) {
+        do {
+            card.profile.userImage = try card.profile.userImage.map(Picture.prepare)
+        } catch {
+            card.profile.userImage = nil
+            card.warnings.append("The picture was left out. \(error)")
+        }
+        if !card.profile.has(.image), card.profile.otherProperties.contains(where: { $0.name == "PHOTO" }) {
+            card.warnings.append("The picture was left out: it is no JPEG or PNG, and no link is ever fetched.")
+        }
     }
 
     private static func choose(from cards: [ImportedCard], in path: String, answer given: String?) throws

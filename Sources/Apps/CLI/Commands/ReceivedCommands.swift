@@ -7,13 +7,13 @@ import ShakeSystem
 
 extension Command {
     static let receivedCommands: [Command] = [
-        Received.list, Received.show, ReceivedRemarks.note, ReceivedRemarks.tag, ReceivedRemarks.event,
+        Received.list, Received.show, Received.edit, ReceivedRemarks.note, ReceivedRemarks.tag, ReceivedRemarks.event,
         ReceivedExport.command, ReceivedImport.command, Received.picture, Received.merge, Received.delete,
         BackupCommands.backup, BackupCommands.restore,
     ]
 }
 
-/// The commands on profiles that were received. None of them makes a data folder.
+/// The commands on cards that were received. None of them makes a data folder.
 enum Received {
     static let search = Option(
         "search", "WORDS", help: "Only those with all these words in their card, your note, a #tag or an event")
@@ -23,7 +23,7 @@ enum Received {
     static let output = Option("output", "FILE", kind: .file, help: "Write to this file; - is standard output")
 
     static let list = Command(
-        name: "received list", alias: "received", summary: "List the profiles that you got, oldest first",
+        name: "received list", alias: "received", summary: "List the cards that you got, oldest first",
         options: [search, since, noImages, .json]
     ) { invocation in
         if invocation.wantsJSON { return try ReceivedExport.write(.json, to: "-", invocation) }
@@ -40,7 +40,7 @@ enum Received {
         } else if invocation.has(search) || invocation.has(since) {
             Console.note("No contact matches.")
         } else {
-            Console.note("No profiles received yet. Start `\(invocation.commandLine("run"))` and shake with someone.")
+            Console.note("No cards received yet. Start `\(invocation.commandLine("run"))` and shake with someone.")
         }
         return .done
     }
@@ -48,8 +48,8 @@ enum Received {
     static let show = Command(
         name: "received show", summary: "Show one contact, when you met, and what has changed",
         details: """
-            A contact keeps its first card and its latest \(PastCard.mostKept - 1) distinct ones. If it has had \
-            several, --json gives each as it came, under `history`.
+            Here and wherever an ID goes, a name will do if only one contact has it. If a contact has had several \
+            cards, --json gives each as it came, under `history`.
             """,
         operands: Operands("ID"), options: [noImages, .json]
     ) { invocation in
@@ -65,10 +65,33 @@ enum Received {
         return .done
     }
 
+    static let edit = Command(
+        name: "received edit", summary: "Correct or add to a contact's card",
+        details: CardOptions.details + "\n\n`received show` keeps what was there before.",
+        operands: Operands("ID"), options: CardOptions.all + [.json]
+    ) { invocation in
+        guard CardOptions.all.contains(where: invocation.has) else {
+            throw UsageError("Say what to change, as in --title 'Head of Maps'.")
+        }
+        let (store, ids) = try findAll(invocation.operands, invocation)
+        // Reading a picture may be slow, and must not keep the store locked.
+        let before = try find(String(ids[0]), invocation).contact.profile
+        let card = try CardOptions.apply(invocation, to: before)
+        do {
+            try asUsageError("Cannot save the card.") {
+                try store.editCard(of: ids[0], from: before, to: card, at: Date())
+            }
+        } catch let error as CardError {
+            throw UsageError(error.description)
+        }
+        try print(ids[0], invocation)
+        return .done
+    }
+
     static let merge = Command(
         name: "received merge", summary: "Join two contacts that are one person",
         details: """
-            The first ID stays. Where the two differ, the one that you met later wins; the addresses, notes, tags, \
+            The first ID stays. Where the two differ, the one that you met later wins; the lists, notes, tags, \
             meetings and past cards of both are kept. Meeting either again updates the joined contact.
             """,
         operands: Operands("ID ID", count: 2...2), options: [.json]
@@ -148,16 +171,32 @@ enum Received {
         return (store, contact)
     }
 
-    /// Checks that each of these ids, of which there is at least one, is a contact's.
+    /// Checks that each of these ids or names, of which there is at least one, is one contact's.
     static func findAll(_ typed: [String], _ invocation: Invocation) throws -> (store: ContactStore, ids: [Int]) {
         guard let store = try ContactStore.existing(folder: invocation.dataFolder) else {
             throw missing(typed[0], invocation)
         }
         let ids = try typed.map { text in
-            guard let id = Int(text), try store.hasContact(id) else { throw missing(text, invocation) }
-            return id
+            if let id = Int(text) {
+                guard try store.hasContact(id) else { throw missing(text, invocation) }
+                return id
+            }
+            let named = try store.contacts(named: text)
+            guard let only = named.first else { throw missing(text, invocation) }
+            guard named.count == 1 else { throw ambiguous(text, named) }
+            return only.id
         }
         return (store, ids)
+    }
+
+    private static func ambiguous(_ name: String, _ contacts: [Contact]) -> UsageError {
+        let lines = contacts.prefix(20).map { contact in
+            let detail = [.organisation, .emails, .phones].flatMap(contact.profile.texts(of:)).prefix(1)
+            let text = ([contact.profile.displayName] + detail).joined(separator: ", ")
+            return "\n  \(contact.id)  " + text.safeForTerminal.truncated(toWidth: 70)
+        }
+        return UsageError(
+            "\(contacts.count) contacts are called \(name.quoted). Give the number of one:" + lines.joined())
     }
 
     private static func missing(_ id: String, _ invocation: Invocation) -> UsageError {

@@ -1,4 +1,5 @@
 import Glibc
+import ShakePictures
 import ShakeProfiles
 import ShakeStore
 import ShakeSystem
@@ -19,7 +20,7 @@ enum ReceivedExport {
 
             vcard is version 3.0, with pictures. outlook is CSV in Outlook's columns, since classic Outlook opens only \
             the first card of a .vcf. vdir is a folder of one vCard a contact, for khard and vdirsyncer; exporting \
-            again updates it, and touches no file that it didn't write or that you have changed. In CSV, an \
+            again updates it, and touches no file that it didn't write or that you have changed. In csv, an \
             apostrophe goes before any text that a spreadsheet would take for a formula or would spoil as a number.
             """,
         operands: Operands("[ID...]", count: 0...Int.max),
@@ -83,9 +84,11 @@ enum ReceivedExport {
 private struct Selection {
     let store: ContactStore?
     private let ids: [Int]
+    private let format: ContactExport.Format
     private var query: ContactQuery
 
     init(_ invocation: Invocation, for format: ContactExport.Format) throws {
+        self.format = format
         query = try Received.query(invocation)
         query.withPictures = query.withPictures && format.hasPictures
         query.withNamesakes = format == .json
@@ -101,10 +104,13 @@ private struct Selection {
     }
 
     func forEachContact(_ body: (Contact) throws -> Void) throws {
-        if ids.isEmpty { try store?.forEachContact(query, body) }
+        func take(_ contact: Contact) throws {
+            try body(format == .vcard ? contact.withPictureForAddressBooks : contact)
+        }
+        if ids.isEmpty { try store?.forEachContact(query, take) }
         for id in ids {
             if let contact = try store?.contact(id, withPicture: query.withPictures, withMeetings: true) {
-                try body(contact)
+                try take(contact)
             }
         }
     }

@@ -1,43 +1,87 @@
 import FoundationEssentials
+import Glibc
 import ShakePictures
 import ShakeProfiles
 import ShakeStore
+import ShakeSystem
 
 /// `received import`.
 enum ReceivedImport {
     private static let mostWarnings = 20
+    private static let mostSuggestions = 10
+
+    static let encoding = Option(
+        "encoding", "NAME", help: "What the file is in, if it isn't Unicode and doesn't say, such as shift_jis")
 
     static let command = Command(
-        name: "received import", summary: "Add contacts from vCards, or from the JSON of `received export`",
+        name: "received import",
+        summary: "Add contacts from vCards, CSV, MECARD or anything that `received export` writes",
         details: """
-            FILE may be - for standard input. A card of someone whom you have adds to that contact, and removes \
-            nothing from it. Importing a file again changes nothing, and neither does an import that fails.
+            It reads the CSV of Google, Outlook and LinkedIn. FILE may be a folder of .vcf files, or - for standard \
+            input. Every property is kept, and is exported again.
+
+            A card of someone whom you have adds to that contact, and removes nothing from it. When in doubt it \
+            becomes a contact of its own. A file that can't be read changes nothing, and neither does importing a \
+            file again.
             """,
-        operands: Operands("FILE", kind: .file), options: [.json]
+        operands: Operands("FILE", kind: .file), options: [encoding, .json]
     ) { invocation in
-        let path = invocation.operands[0]
-        let context = "Cannot import \(path)."
-        var cards = try asUsageError(context) {
-            try ImportedCard.all(in: readInput(path, atMost: ImportLimits.contacts.bytes), within: .contacts)
+        let book = try AddressBookFiles(invocation.operands[0], encoding: invocation.value(encoding))
+        // The whole is read once before anything is written, which also finds the groups.
+        var groups: [String: [String]] = [:]
+        var hasContent = false
+        try book.forEachCard { card in
+            for member in card.members ?? [] { groups[groupKey(member), default: []].append(card.profile.displayName) }
+            hasContent = hasContent || (card.members == nil && !card.isEmpty)
         }
-        for index in cards.indices { fitPicture(of: &cards[index]) }
-        let usable = cards.filter { $0.record.device != nil || ProfileField.allCases.contains(where: $0.profile.has) }
-        guard !usable.isEmpty else {
-            throw UsageError(
-                ([context, "No card in it has anything that a contact holds."] + cards[0].warnings).joined(
-                    separator: " "))
-        }
-        let summary = try asUsageError(context + " Nothing was changed.") {
-            try ContactStore(folder: invocation.dataFolder).import(usable, at: Date())
-        }
-        reportLosses(in: cards, empty: cards.count - usable.count)
+        guard hasContent else { throw UsageError("Cannot import \(book.path). No card in it holds anything.") }
+
+        let store = try ContactStore(folder: invocation.dataFolder)
+        let summary = try take(book, groups: groups, into: store)
+        try suggestMerges(summary.mayBeOne, in: store, invocation)
         if invocation.wantsJSON {
             try Console.output.json(summary)
         } else {
+            let skipped = summary.skipped > 0 ? ", \(summary.skipped) skipped" : ""
             try Console.output.line(
-                "\(summary.added) added, \(summary.updated) updated, \(summary.unchanged) unchanged.")
+                "\(summary.added) added, \(summary.updated) updated, \(summary.unchanged) unchanged\(skipped).")
         }
         return .done
+    }
+
+    private static func take(_ book: AddressBookFiles, groups: [String: [String]], into store: ContactStore) throws
+        -> ImportSummary
+    {
+        var warnings = 0
+        func warn(_ number: Int, _ card: ImportedCard, _ text: String) {
+            Console.warn(["Card \(number), \(card.profile.displayName.truncated(toWidth: 40)): \(text)"])
+        }
+        var importing = try ContactImport(into: store, at: Date()) { warn($0, $1, "It was skipped. \($2)") }
+        var number = 0
+        do {
+            try book.forEachCard { card in
+                guard card.members == nil else { return }
+                var card = card
+                number += 1
+                card.record.tags += card.profile.userID.flatMap { groups[groupKey($0)] } ?? []
+                fitPicture(of: &card)
+                for text in card.warnings {
+                    warnings += 1
+                    if warnings <= mostWarnings { warn(number, card, text) }
+                }
+                try importing.add(card)
+            }
+            if warnings > mostWarnings { Console.warn(["There are \(warnings - mostWarnings) more like these."]) }
+            return try importing.finish()
+        } catch let error as StoreError {
+            Console.note("The import stopped before its end. Running it again takes in the rest.")
+            throw error
+        }
+    }
+
+    /// A group names its members by their UIDs, with or without this before them.
+    private static func groupKey(_ id: String) -> String {
+        String(id.lowercased().trimmingPrefix("urn:uuid:"))
     }
 
     /// Like a peer's, a picture within the limit is kept as it came.
@@ -53,21 +97,86 @@ enum ReceivedImport {
         }
     }
 
-    private static func reportLosses(in cards: [ImportedCard], empty: Int) {
-        var warnings = empty == 0 ? [] : ["Skipped \(Doctor.counted(empty, "card")) with nothing that a contact holds."]
-        for (index, card) in cards.enumerated() {
-            warnings += card.warnings.map {
-                "Card \(index + 1), \(card.profile.displayName.truncated(toWidth: 40)): \($0)"
-            }
+    private static func suggestMerges(_ pairs: [[Int]], in store: ContactStore, _ invocation: Invocation) throws {
+        guard !pairs.isEmpty else { return }
+        Console.note("These have the same name and may be one person. They were kept apart; to join them:")
+        for pair in pairs.prefix(mostSuggestions) {
+            let name = try store.contact(pair[1], withPicture: false)?.profile.displayName.truncated(toWidth: 40) ?? ""
+            Console.note("  \(invocation.commandLine("received merge \(pair[0]) \(pair[1])"))  # \(name)")
         }
-        let more = warnings.count > mostWarnings ? ["There are \(warnings.count - mostWarnings) more like these."] : []
-        Console.warn(warnings.prefix(mostWarnings) + more)
+        if pairs.count > mostSuggestions {
+            Console.note("  and \(pairs.count - mostSuggestions) more; --json lists all.")
+        }
+    }
+}
 
-        let counts = Dictionary(cards.flatMap(\.leftOut).map { ($0, 1) }, uniquingKeysWith: +)
-        guard !counts.isEmpty else { return }
-        let commonest = counts.sorted { ($1.value, $0.key) < ($0.value, $1.key) }
-        var kinds = commonest.prefix(mostWarnings).map { "\($0.key) (\(Doctor.counted($0.value, "card")))" }
-        if counts.count > kinds.count { kinds.append("and \(counts.count - kinds.count) more kinds") }
-        Console.note("Left out, since a contact has no place for them: \(kinds.joined(separator: ", ")).")
+/// A file, a pipe or a folder of vCards, which can be read more than once.
+private final class AddressBookFiles {
+    private static let mostBytes = 1 << 30
+    private static let pieceBytes = 1 << 16
+
+    let path: String
+    private let encoding: String?
+    private var files: [String]
+    /// A nameless file with what came through a pipe.
+    private var copy: UnsafeMutablePointer<FILE>?
+
+    init(_ path: String, encoding: String?) throws {
+        self.path = path
+        self.encoding = encoding
+        files = [path]
+        var status = stat()
+        let kind = path != "-" && stat(path, &status) == 0 ? status.st_mode & S_IFMT : S_IFIFO
+        if kind == S_IFDIR {
+            let names = (try? FileManager.default.contentsOfDirectory(atPath: path)) ?? []
+            files = names.filter { $0.lowercased().hasSuffix(".vcf") && !$0.hasPrefix(".") }.sorted()
+                .map { path + (path.hasSuffix("/") ? "" : "/") + $0 }
+            if files.isEmpty {
+                throw UsageError("Cannot import \(path). It is a folder with no .vcf file that can be read.")
+            }
+        } else if kind != S_IFREG {
+            try withInput(path, copyPipe)
+        }
+    }
+
+    deinit {
+        if let copy { fclose(copy) }
+    }
+
+    func forEachCard(_ body: (ImportedCard) throws -> Void) throws {
+        if let copy { return try read(fileno(copy), named: path, body) }
+        for file in files { try withInput(file) { try read($0, named: file, body) } }
+    }
+
+    private func read(_ descriptor: Int32, named name: String, _ body: (ImportedCard) throws -> Void) throws {
+        try asUsageError("Cannot import \(name).") {
+            let file = try CardFile(encoding: encoding) { offset in
+                guard offset <= Self.mostBytes else { throw Self.tooLarge }
+                return try Self.piece(of: name) { pread(descriptor, $0, Self.pieceBytes, off_t(offset)) }
+            }
+            try file.forEachCard(body)
+        }
+    }
+
+    private func copyPipe(_ descriptor: Int32) throws {
+        let action = "copy \(path) to the temporary folder"
+        guard let file = tmpfile() else { throw SystemError(action) }
+        copy = file
+        var size = 0
+        while true {
+            let piece = try Self.piece(of: path) { Glibc.read(descriptor, $0, Self.pieceBytes) }
+            if piece.isEmpty { return }
+            size += piece.count
+            guard size <= Self.mostBytes else { throw UsageError("Cannot import \(path). \(Self.tooLarge)") }
+            try writeAll(piece, to: fileno(file), action: action)
+        }
+    }
+
+    private static var tooLarge: ProfileError { ProfileError("It is over \(mostBytes >> 30) GiB. Export it in parts.") }
+
+    private static func piece(of name: String, _ fill: (UnsafeMutableRawPointer?) -> Int) throws -> [UInt8] {
+        try Array(unsafeUninitializedCapacity: pieceBytes) { buffer, count in
+            count = try systemCall("read \(name)") { fill(buffer.baseAddress) }
+        }
     }
 }

@@ -37,7 +37,7 @@ enum DeviceChecks {
 
     @Sendable static func profile(_ invocation: Invocation) -> [Finding] {
         do {
-            if let profile = try OwnProfile.stored(invocation) {
+            if let profile = try OwnProfile.stored(invocation)?.given {
                 return [Finding("profile", .ok, "You give the profile of \(profile.displayName).")]
             }
         } catch {

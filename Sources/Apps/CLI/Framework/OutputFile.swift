@@ -11,13 +11,18 @@ struct OutputFile {
     /// Behind any symbolic links, which stay as they are.
     private let target: String
 
-    /// Refuses a path that would replace a device's store or key, or one of the command's own `inputs`.
-    init(_ path: String, for invocation: Invocation, inputs: [String] = []) throws(UsageError) {
+    /// Refuses a path that would replace a device's store or key, a backup, or one of the command's own `inputs`.
+    init(_ path: String, for invocation: Invocation, inputs: [String] = [], mayReplaceBackup: Bool = false)
+        throws(UsageError)
+    {
         self.path = path
         target = Self.followingLinks(path)
         guard path != "-" else { return }
         if DataFiles.isOne(target, orOneIn: invocation.dataFolder) {
             throw UsageError("Cannot write \(path): a device keeps its contacts or its key there. Name another file.")
+        }
+        if !mayReplaceBackup, isRegularOrAbsent, DataFiles.isBackup(path) {
+            throw UsageError("Cannot write \(path): it is a backup, which would be lost. Name another file.")
         }
         let read = inputs + [ConfigurationFile.path(for: invocation)]
         if let file = FileIdentity(path), read.contains(where: { FileIdentity($0 == "-" ? "/dev/stdin" : $0) == file }),

@@ -1,82 +1,84 @@
 import FoundationEssentials
 import ShakeText
 
-/// Writes contacts for a spreadsheet, with a column for each key of their JSON.
+/// Our own table for a spreadsheet, with a column for each key of a contact's JSON.
 enum CSVWriter {
-    static let columns = [
-        "id", "receivedAt", "firstMetAt", "timesMet", "device", "userName", "userID", "emails", "phones", "links",
-        "organisation", "title", "note", "ownNote", "tags", "events",
-    ]
-    private static let fields: [ProfileField] = [.name, .id, .emails, .phones, .links, .organisation, .title, .note]
+    /// These hold bare texts, with a comma between the entries of a list.
+    private static let plainFields = [ProfileField.name, .id, .emails, .phones, .links, .organisation, .title, .note]
+        .map(\.definition)
+    /// These hold each entry on a line of its own, as it is typed.
+    private static let typedFields = FieldDefinition.all.filter { row in
+        row.field != .image && !plainFields.contains { $0 === row }
+    }
+
+    static let columns =
+        ["id", "receivedAt", "firstMetAt", "timesMet", "device"] + plainFields.map(\.key)
+        + ["ownNote", "tags", "events"] + typedFields.map(\.key) + ["labels", "meetings"]
 
     static func row(for contact: Contact) -> [UInt8] {
-        var row = CSVRow()
+        let profile = contact.profile
+        var row = CSVRow(formulaGuard: CSVRow.apostrophe)
         row.add(bare: String(contact.id))
         row.add(bare: contact.receivedAt.timestamp)
         row.add(bare: contact.firstMetAt.timestamp)
         row.add(bare: String(contact.timesMet))
         row.add(contact.device)
-        for field in fields { row.add(contact.profile.texts(of: field)) }
+        for field in plainFields { row.add(field.storage.get(profile).map(\.text), partedBy: ", ") }
         row.add(contact.ownNote ?? "")
-        row.add(contact.tags)
-        row.add(contact.meetings.events)
+        row.add(contact.tags, partedBy: ", ")
+        row.add(contact.meetings.events, partedBy: ", ")
+        for field in typedFields { row.add(field.storage.get(profile).map(field.typed), partedBy: "\n") }
+        row.add(profile.labels.sorted { $0.key < $1.key }.map { $0.value + ": " + $0.key }, partedBy: "\n")
+        // The first and the latest have their columns already.
+        let meetings =
+            contact.meetings.count > 2 || contact.meetings.contains { $0.event != nil } ? contact.meetings : []
+        row.add(meetings.map { $0.at.timestamp + " " + ($0.event ?? "") }, partedBy: "\n")
         return row.finished()
     }
-}
 
-/// One line of CSV as a spreadsheet opens it: UTF-8 after a byte order mark, and no cell that is a formula.
-struct CSVRow {
-    private var bytes = [UInt8](roomFor: nil)
-
-    static func heading(_ columns: [String]) -> [UInt8] {
-        Charset.byteOrderMark + (columns.joined(separator: ",") + "\r\n").utf8
-    }
-
-    /// For a text that is known to need no quotes and no guard.
-    mutating func add(bare text: String) {
-        bytes.append(text: text)
-        bytes.append(UInt8(ascii: ","))
-    }
-
-    mutating func add(_ list: [String]) {
-        add(list.count == 1 ? list[0] : list.joined(separator: ", "))
-    }
-
-    mutating func add(_ raw: String) {
-        let text = raw.safeForFiles
-        guard !text.isEmpty else { return add(bare: "") }
-        bytes.append(UInt8(ascii: "\""))
-        // As a number, 0123 would lose its zero and a long one its last digits.
-        let isDigits = text.utf8.allSatisfy { (0x30...0x39).contains($0) }
-        let wouldBeSpoilt = isDigits && (text.hasPrefix("0") || text.utf8.count > 11)
-        let first = text.unicodeScalars.first { !Self.isPadding($0) }
-        if wouldBeSpoilt || first == "\t" || first == "\n" { bytes.append(UInt8(ascii: "'")) }
-        // A spreadsheet that is set to semicolons or tabs starts a new cell at those too, and at a line's end.
-        var rest = text
-        while let end = rest.utf8.firstIndex(where: { $0 == UInt8(ascii: ";") || $0 == 0x09 || $0 == 0x0A }) {
-            append(piece: String(rest.unicodeScalars[...end]))
-            rest = String(rest.unicodeScalars[rest.utf8.index(after: end)...])
+    /// Reads a row back, from its cells that aren't empty.
+    static func card(from cells: [String: String], line: Int) throws -> ImportedCard {
+        let list = { (column: String, joint: String) in cells[column]?.split(separator: joint).map(String.init) ?? [] }
+        func time(_ text: String) throws -> Date {
+            guard let time = Date(timestamp: text) else {
+                throw ProfileError("Line \(line) has \(text.quoted) where a time such as 2026-01-31T09:30:00Z belongs.")
+            }
+            return time
         }
-        append(piece: rest)
-        add(bare: "\"")
-    }
-
-    consuming func finished() -> [UInt8] {
-        bytes.removeLast()
-        bytes.append(text: "\r\n")
-        return bytes
-    }
-
-    private mutating func append(piece: String) {
-        switch piece.unicodeScalars.first(where: { !Self.isPadding($0) }) {
-        case "=", "+", "-", "@", "＝", "＋", "－", "＠": bytes.append(UInt8(ascii: "'"))
-        default: break
+        var profile = Profile()
+        for row in plainFields {
+            profile[row.field] = (row.isList ? list(row.key, ", ") : [cells[row.key] ?? ""]).map { Entry($0) }
         }
-        bytes.append(text: piece, escaping: { $0 == UInt8(ascii: "\"") }, with: { _ in "\"\"" })
-    }
+        for row in typedFields {
+            profile.set(row.field, typed: row.isList ? list(row.key, "\n") : [cells[row.key] ?? ""])
+        }
+        for labelled in list("labels", "\n").map({ $0.split(separator: ": ", maxSplits: 1) }) where labelled.count == 2
+        {
+            profile.labels[String(labelled[1])] = String(labelled[0])
+        }
+        profile.labels = profile.labelsInUse
 
-    /// What a spreadsheet may skip on its way to a formula.
-    private static func isPadding(_ scalar: Unicode.Scalar) -> Bool {
-        scalar.isASCII ? scalar == " " || scalar == "\"" : scalar.properties.isWhitespace
+        var record = ContactRecord()
+        record.device = cells["device"]
+        record.receivedAt = try cells["receivedAt"].map(time)
+        record.firstMetAt = try cells["firstMetAt"].map(time)
+        record.timesMet = cells["timesMet"].flatMap { Int($0) }
+        record.ownNote = cells["ownNote"]
+        record.tags = list("tags", ", ")
+        record.meetings = try list("meetings", "\n").map { line in
+            let stamp = line.prefix { $0 != " " }
+            return Meeting(at: try time(String(stamp)), event: String(line[stamp.endIndex...]).trimmed.nonEmpty)
+        }
+        if record.meetings.isEmpty, let event = cells["events"], let latest = record.receivedAt {
+            record.meetings = [Meeting(at: latest, event: event)]
+        }
+        try record.validate()
+        var card = ImportedCard(profile: profile, record: record)
+        // Columns that the user has added.
+        for (heading, cell) in cells.filter({ !columns.contains($0.key) }).sorted(by: <) {
+            card.profile.otherProperties.append(
+                OtherProperty(name: "X-CUSTOM", value: cell.vCardEscaped, label: heading))
+        }
+        return card
     }
 }

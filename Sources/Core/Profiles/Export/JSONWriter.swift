@@ -1,7 +1,15 @@
 import FoundationEssentials
+import ShakeText
 
-/// Writes a contact byte for byte as `JSONEncoder.profiles.encodeForDisplay` does, in a fraction of the time.
+/// A short cut for exporting many contacts, where `JSONEncoder` alone would take longer than all the rest.
+///
+/// It lays a contact out byte for byte as `JSONEncoder.profiles.encodeForDisplay` does, and leaves that encoder every
+/// text that needs an escape.
 struct JSONWriter {
+    /// The encoder sorts its keys. Nil stands for `labels`.
+    private static let fields = (FieldDefinition.all.map { ($0.key, Optional($0)) } + [("labels", nil)])
+        .sorted { $0.0 < $1.0 }
+
     private var bytes: [UInt8]
 
     static func bytes(for contact: Contact, after separator: String) -> [UInt8] {
@@ -12,78 +20,87 @@ struct JSONWriter {
     }
 
     private mutating func write(_ contact: Contact) {
-        write(#"{"device":"#, contact.device)
-        write(#","firstMetAt":"#, contact.firstMetAt.timestamp)
-        bytes.append(text: contact.hasNamesake ? #","hasNamesake":true,"id":"# : #","hasNamesake":false,"id":"#)
-        bytes.append(text: String(contact.id))
-        for (index, meeting) in contact.meetings.enumerated() {
-            write(index == 0 ? #","meetings":[{"at":"# : #",{"at":"#, meeting.at.timestamp)
-            if let event = meeting.event { write(#","event":"#, event) }
-            bytes.append(text: index == contact.meetings.count - 1 ? "}]" : "}")
+        bytes.append(text: "{")
+        member("device", contact.device)
+        member("firstMetAt", contact.firstMetAt.timestamp)
+        member("hasNamesake", literal: String(contact.hasNamesake))
+        member("id", literal: String(contact.id))
+        list("meetings", contact.meetings) { json, meeting in
+            json.object([("at", meeting.at.timestamp), ("event", meeting.event), ("gave", meeting.gave)])
         }
-        if let note = contact.ownNote { write(#","ownNote":"#, note) }
-        bytes.append(text: #","profile":{"#)
-        write(contact.profile)
-        write(#"},"receivedAt":"#, contact.receivedAt.timestamp)
-        bytes.append(text: ",")
-        member(#""tags":["#, contact.tags)
-        bytes.append(text: #""timesMet":"#)
-        bytes.append(text: String(contact.timesMet))
+        member("ownNote", contact.ownNote)
+        member("profile", literal: "{")
+        for (key, row) in Self.fields { write(row, of: contact.profile, as: key) }
+        bytes.append(text: "}")
+        member("receivedAt", contact.receivedAt.timestamp)
+        member("revisedAt", contact.revisedAt?.timestamp)
+        list("tags", contact.tags) { $0.write($1) }
+        member("timesMet", literal: String(contact.timesMet))
         bytes.append(text: "}")
     }
 
-    private mutating func write(_ profile: Profile) {
-        member(#""emails":["#, profile.emails)
-        member(#""labels":{"#, profile.labelsInUse)
-        member(#""links":["#, profile.links)
-        if let parts = profile.nameParts, !parts.isEmpty {
-            let all = [
-                "family": parts.family, "given": parts.given, "middle": parts.middle, "prefix": parts.prefix,
-                "suffix": parts.suffix,
-            ]
-            member(#""nameParts":{"#, all.compactMapValues { $0 })
+    private mutating func write(_ row: FieldDefinition?, of profile: Profile, as key: String) {
+        guard let row else {
+            let labels = profile.labelsInUse
+            guard !labels.isEmpty else { return }
+            member(key, literal: "")
+            return object(labels.map { ($0.key, $0.value) })
         }
-        member(#""note":"#, profile.note)
-        member(#""organisation":"#, profile.organisation)
-        member(#""phones":["#, profile.phones)
-        member(#""title":"#, profile.title)
-        write(#""userID":"#, profile.userID)
-        if let picture = profile.userImage {
-            bytes.append(text: #","userImage":""#)
+        let entries = row.storage.get(profile)
+        if row.isList {
+            list(key, entries) { $0.write($1, of: row) }
+        } else if let entry = entries.first {
+            member(key, literal: "")
+            write(entry, of: row)
+        } else if row.field == .image, let picture = profile.userImage {
+            member(key, literal: "\"")
             picture.base64EncodedData().withUnsafeBytes { bytes.append(contentsOf: $0) }
             bytes.append(text: "\"")
-        } else {
-            write(#","userImage":"#, nil)
+        } else if row.isAlwaysInJSON {
+            member(key, literal: "null")
         }
-        write(#","userName":"#, profile.userName)
     }
 
-    // Each member is left out if it is empty, and else has a comma after it.
-
-    private mutating func member(_ opening: String, _ text: String?) {
-        guard let text, !text.isEmpty else { return }
-        write(opening, text)
-        bytes.append(text: ",")
+    private mutating func write(_ entry: Entry, of row: FieldDefinition) {
+        guard !row.partKeys.isEmpty else { return write(entry.text) }
+        object(row.partKeys.enumerated().map { ($1, entry[$0]) } + [(row.labelKey, entry.label)])
     }
 
-    private mutating func member(_ opening: String, _ list: [String]) {
-        for (index, text) in list.enumerated() { write(index == 0 ? opening : ",", text) }
-        if !list.isEmpty { bytes.append(text: "],") }
-    }
-
-    private mutating func member(_ opening: String, _ object: [String: String]) {
-        guard !object.isEmpty else { return }
-        for (index, key) in object.keys.sorted(by: { $0.utf8.lexicographicallyPrecedes($1.utf8) }).enumerated() {
-            write(index == 0 ? opening : ",", key)
-            write(":", object[key])
+    private mutating func object(_ members: [(key: String, text: String?)]) {
+        bytes.append(text: "{")
+        for (key, text) in members.sorted(by: { $0.key.utf8.lexicographicallyPrecedes($1.key.utf8) }) {
+            member(key, text)
         }
-        bytes.append(text: "},")
+        bytes.append(text: "}")
     }
 
-    private mutating func write(_ before: String, _ text: String?) {
-        bytes.append(text: before)
-        guard var text else { return bytes.append(text: "null") }
-        // The encoder is left every text that needs an escape.
+    /// Left out if it is empty.
+    private mutating func list<Element>(_ key: String, _ elements: [Element], each: (inout Self, Element) -> Void) {
+        guard !elements.isEmpty else { return }
+        member(key, literal: "[")
+        for (index, element) in elements.enumerated() {
+            if index > 0 { bytes.append(UInt8(ascii: ",")) }
+            each(&self, element)
+        }
+        bytes.append(UInt8(ascii: "]"))
+    }
+
+    /// Left out if it is nil.
+    private mutating func member(_ key: String, _ text: String?) {
+        guard let text else { return }
+        member(key, literal: "")
+        write(text)
+    }
+
+    private mutating func member(_ key: String, literal: String) {
+        if bytes.last != UInt8(ascii: "{") { bytes.append(UInt8(ascii: ",")) }
+        write(key)
+        bytes.append(UInt8(ascii: ":"))
+        if !literal.isEmpty { bytes.append(text: literal) }
+    }
+
+    private mutating func write(_ text: String) {
+        var text = text
         let hasMarks = text.withUTF8 { $0.hasByte { $0 == UInt8(ascii: "\"") || $0 == UInt8(ascii: "\\") } }
         if hasMarks || text.hasSteering, let escaped = try? JSONEncoder.profiles.encodeForDisplay(text) {
             return bytes.append(contentsOf: escaped)

@@ -1,133 +1,158 @@
 import FoundationEssentials
+import ShakeText
 
 /// Writes vCard 3.0, the version that every address book reads.
 package struct VCardWriter {
-    /// Properties that let our own import take back exactly what was exported.
-    enum Own {
-        static let id = "X-SHAKEMATCH-ID"
-        static let note = "X-SHAKEMATCH-NOTE"
-        static let meeting = "X-SHAKEMATCH-MEETING"
-        /// FN is only a stand-in, since a vCard must have one.
-        static let nameless = "X-SHAKEMATCH-NAMELESS"
-    }
-
     private static let lineBytes = 75
-    /// The labels that address books know as a TYPE. Any other is written as Apple and Google write their own.
-    private static let types: Set<Substring> = [
-        "work", "home", "cell", "fax", "pager", "main", "other", "iphone", "car", "text", "video", "msg", "isdn",
-    ]
 
     private var bytes: [UInt8]
     private var lineStart = 0
     private var groups = 0
+    private let others: [OtherProperty]
+    /// By `VCard.key`, the properties that are written in an entry's place.
+    private let originals: [String?: [OtherProperty]]
 
     package static func card(for contact: Contact) -> [UInt8] {
         let profile = contact.profile
-        let events = contact.meetings.events
-        var card = VCardWriter(profile, remarks: remarks(ownNote: contact.ownNote, events: events))
-        card.line("UID:", contact.uid)
-        card.line(Own.id + ":", profile.userID)
-        card.line("REV:", contact.receivedAt.timestamp)
-        card.line("CATEGORIES:", contact.tags, partedBy: ",")
-        card.line(Own.note + ":", contact.ownNote)
-        for event in events {
-            let first = contact.meetings.first { $0.event == event }?.at ?? contact.receivedAt
-            card.line(Own.meeting + ":", [first.timestamp, event], partedBy: ";")
+        let meetings = contact.meetings
+        // An imported card goes back as it came.
+        let unread = contact.hasDevice ? VCard.linesForNote(of: profile) : ""
+        var card = VCardWriter(
+            profile, underNote: [unread, VCard.remarks(ownNote: contact.ownNote, events: meetings.events)])
+        let uid = contact.uid
+        card.line("UID", [uid])
+        if uid != profile.userID { card.line(VCard.id, [profile.userID ?? ""]) }
+        card.line("REV", [contact.revision.timestamp])
+        if !card.writeOriginal(of: Entry(parts: contact.tags), in: "CATEGORIES") {
+            card.line("CATEGORIES", contact.tags, partedBy: ",")
+        }
+        card.line(VCard.ownNote, [contact.ownNote ?? ""])
+        let isToldByRevision =
+            uid.hasPrefix(contact.device) && contact.timesMet == 1 && contact.revisedAt == nil
+            && meetings.allSatisfy { $0 == Meeting(at: $0.at) }
+        if !isToldByRevision {
+            card.line(VCard.timesMet, [String(contact.timesMet)])
+            for meeting in meetings {
+                card.line(VCard.meeting, [meeting.at.timestamp, meeting.event ?? "", meeting.gave ?? ""])
+            }
         }
         return card.finished(with: profile.userImage)
     }
 
     package static func card(forOwn profile: Profile) -> [UInt8] {
-        var card = VCardWriter(profile, remarks: "")
-        card.line("UID:", profile.userID)
+        var card = VCardWriter(profile, underNote: [VCard.linesForNote(of: profile)])
+        card.line("UID", [profile.userID ?? ""])
         return card.finished(with: profile.userImage)
     }
 
-    /// The user's own words, for under the sender's note: an address book shows no other place for them.
-    static func remarks(ownNote: String?, events: [String]) -> String {
-        let met = events.isEmpty ? [] : ["Met at " + events.joined(separator: ", ")]
-        return (met + (ownNote.map { ["My note: " + $0] } ?? [])).joined(separator: "\n")
-    }
-
-    static func isType(_ label: String) -> Bool {
-        label.split(separator: ",", omittingEmptySubsequences: false).allSatisfy(types.contains)
-    }
-
-    private init(_ profile: Profile, remarks: String) {
+    private init(_ profile: Profile, underNote: [String]) {
         bytes = [UInt8](roomFor: profile.userImage)
         bytes.append(text: "BEGIN:VCARD\r\nVERSION:3.0\r\n")
         lineStart = bytes.count
-        writeName(of: profile)
-        line("ORG:", profile.organisation)
-        line("TITLE:", profile.title)
-        for email in profile.emails {
-            line("EMAIL", email, labelled: profile.labels[email], or: "EMAIL;TYPE=INTERNET:")
+        let writable = profile.otherProperties.filter(\.isWritable)
+        others = writable.filter { $0.originalOf == nil }
+        originals = Dictionary(grouping: writable.filter { $0.originalOf != nil }, by: \.originalOf)
+
+        for row in FieldDefinition.all {
+            switch row.field {
+            case .name: write(Entry(profile.userName?.nonEmpty ?? profile.displayName), as: "FN")
+            case .nameParts: writeNameParts(of: profile)
+            case .reading:
+                for (name, part) in zip(VCard.reading, profile.reading?.entry.parts ?? []) { line(name, [part]) }
+            case .organisation:
+                let department = profile.department?.nonEmpty
+                write(Entry(parts: [profile.organisation ?? ""] + (department.map { [$0] } ?? [])), as: "ORG")
+            case .handles: for handle in profile.handles where !handle.name.isEmpty { write(handle) }
+            case .note:
+                line("NOTE", [([profile.note ?? ""] + underNote).filter { !$0.isEmpty }.joined(separator: "\n\n")])
+            default:
+                guard let name = row.vCard else { continue }
+                for entry in row.storage.get(profile) { write(entry, as: name) }
+            }
         }
-        for phone in profile.phones { line("TEL", phone, labelled: profile.labels[phone], or: "TEL:") }
-        for link in profile.links where !link.isEmpty {
-            // A URI isn't text, so its commas and semicolons stay bare.
-            bytes.append(text: "URL:")
-            append(link, escapingPunctuation: false)
+    }
+
+    private mutating func writeNameParts(of profile: Profile) {
+        let entry = profile.partsForAddressBooks.entry
+        if !writeOriginal(of: entry, in: "N") {
+            bytes.append(text: "N:")
+            for (index, part) in entry.parts.enumerated() {
+                if index > 0 { bytes.append(UInt8(ascii: ";")) }
+                guard !part.isEmpty else { continue }
+                // Middle names and honours are lists, such as "Jr.,M.D.".
+                let names = part.unicodeScalars.split(omittingEmptySubsequences: false) { $0 == "," && index >= 2 }
+                append(names.map(String.init), partedBy: ",")
+            }
             endLine()
         }
-        let notes = remarks.isEmpty ? profile.note : (profile.texts(of: .note) + [remarks]).joined(separator: "\n\n")
-        line("NOTE:", notes)
+        if profile.isOrganisation { line("X-ABShowAs", ["COMPANY"]) }
+        if profile.userName?.nonEmpty == nil { line(VCard.nameless, ["1"]) }
     }
 
-    private mutating func writeName(of profile: Profile) {
-        line("FN:", profile.has(.name) ? profile.userName : profile.displayName)
-        bytes.append(text: "N:")
-        for (index, part) in profile.partsForAddressBooks.texts.enumerated() {
-            if index > 0 { bytes.append(UInt8(ascii: ";")) }
-            // Middle names and honours are lists, such as "Jr.,M.D.".
-            guard index >= 2, !part.isEmpty else {
-                append(part)
-                continue
-            }
-            append(part.unicodeScalars.split(separator: ",", omittingEmptySubsequences: false).map(String.init), ",")
+    /// A label that address books know is a TYPE. Any other is written as Apple and Google write their own.
+    private mutating func write(_ entry: Entry, as name: String) {
+        guard !entry.isEmpty, !writeOriginal(of: entry, in: name) else { return }
+        let parts = name == "ADR" ? PostalAddress.vCardOrder.map { entry[$0] ?? "" } : entry.parts
+        let isURI = name == "URL"
+        guard let label = entry.label else {
+            return line(name == "EMAIL" ? "EMAIL;TYPE=INTERNET" : name, parts, isURI: isURI)
         }
-        endLine()
-        if profile.isOrganisation { line("X-ABShowAs:", "COMPANY") }
-        if !profile.has(.name) { line(Own.nameless + ":", "1") }
+        if Labels.isType(label) { return line("\(name);TYPE=\(label.uppercased())", parts, isURI: isURI) }
+        let group = nextGroup()
+        line(group + name, parts, isURI: isURI)
+        line(group + "X-ABLabel", [Labels.forApple(label)])
     }
 
-    private mutating func line(_ name: String, _ text: String, labelled label: String?, or unlabelled: String) {
-        guard let label, !label.isEmpty, !text.isEmpty else { return line(unlabelled, text) }
-        if Self.isType(label) {
-            return line("\(name);TYPE=\(label.uppercased()):", text)
+    /// Every address book reads a labelled link, so a handle is one wherever its page is known.
+    private mutating func write(_ handle: Handle) {
+        if writeOriginal(of: handle.entry, in: "IMPP") { return }
+        let group = handle.service == nil ? "" : nextGroup()
+        if let link = handle.link {
+            line(group + (link == handle.name ? "URL" : "URL;X-USER=" + handle.name), [link], isURI: true)
+        } else {
+            let service = handle.service.flatMap { $0.allSatisfy { $0.isLetter || $0.isNumber } ? $0.nonEmpty : nil }
+            line(group + "IMPP" + (service.map { ";X-SERVICE-TYPE=" + $0 } ?? ""), [VCard.handleScheme + handle.name])
         }
+        line(group + "X-ABLabel", [handle.service ?? ""])
+    }
+
+    /// Returns whether the entry has one.
+    private mutating func writeOriginal(of entry: Entry, in name: String) -> Bool {
+        guard !originals.isEmpty, let properties = originals[VCard.key(of: entry, in: name)] else { return false }
+        write(properties)
+        return true
+    }
+
+    /// Writes them as one group.
+    private mutating func write(_ properties: [OtherProperty]) {
+        let label = properties[0].label ?? ""
+        let group = properties.count > 1 || !label.isEmpty ? nextGroup() : ""
+        for property in properties {
+            bytes.append(text: group + property.name + (property.parameters.map { ";" + $0 } ?? "") + ":")
+            bytes.append(text: property.value.safeForFiles, escaping: { $0 == 0x0A }, with: { _ in "\\n" })
+            endLine()
+        }
+        line(group + "X-ABLabel", [label])
+    }
+
+    private mutating func nextGroup() -> String {
         groups += 1
-        line("item\(groups).\(name):", text)
-        line("item\(groups).X-ABLabel:", label)
+        return "item\(groups)."
     }
 
-    private mutating func line(_ opening: String, _ text: String?) {
-        guard let text, !text.isEmpty else { return }
-        bytes.append(text: opening)
-        append(text)
+    /// Nothing is written if all the parts are empty.
+    private mutating func line(_ name: String, _ parts: [String], partedBy joint: String = ";", isURI: Bool = false) {
+        guard !parts.allSatisfy(\.isEmpty) else { return }
+        bytes.append(text: name)
+        bytes.append(UInt8(ascii: ":"))
+        append(parts, partedBy: joint, isURI: isURI)
         endLine()
     }
 
-    private mutating func line(_ opening: String, _ parts: [String], partedBy separator: String) {
-        guard !parts.isEmpty else { return }
-        bytes.append(text: opening)
-        append(parts, separator)
-        endLine()
-    }
-
-    private mutating func append(_ parts: [String], _ separator: String) {
+    private mutating func append(_ parts: [String], partedBy joint: String, isURI: Bool = false) {
         for (index, part) in parts.enumerated() {
-            if index > 0 { bytes.append(text: separator) }
-            append(part)
-        }
-    }
-
-    private mutating func append(_ text: String, escapingPunctuation: Bool = true) {
-        bytes.append(text: text.safeForFiles) { byte in
-            byte == UInt8(ascii: "\\") || byte == 0x0A
-                || (escapingPunctuation && (byte == UInt8(ascii: ",") || byte == UInt8(ascii: ";")))
-        } with: { byte in
-            byte == 0x0A ? "\\n" : "\\" + String(Unicode.Scalar(byte))
+            if index > 0 { bytes.append(text: joint) }
+            bytes.append(vCardText: part, isURI: isURI)
         }
     }
 
@@ -160,6 +185,7 @@ package struct VCardWriter {
     }
 
     private mutating func finished(with picture: Data?) -> [UInt8] {
+        for property in others { write([property]) }
         if let picture, let format = PictureFormat(of: picture) {
             bytes.append(text: "PHOTO;ENCODING=b;TYPE=\(format.rawValue):")
             picture.base64EncodedData().withUnsafeBytes { fold($0) }
@@ -172,13 +198,13 @@ package struct VCardWriter {
 
 extension Profile {
     /// Whether the card is a company's own, and not a person's.
-    fileprivate var isOrganisation: Bool {
+    var isOrganisation: Bool {
         nameParts == nil && has(.organisation) && (userName == organisation || !has(.name))
     }
 
     /// Phones show these rather than the name. A name whose parts aren't known stays whole, as the given name.
     var partsForAddressBooks: NameParts {
-        if let nameParts, !nameParts.isEmpty { return nameParts }
+        if let nameParts, !nameParts.entry.isEmpty { return nameParts }
         return isOrganisation ? NameParts() : NameParts(given: has(.name) ? userName : displayName)
     }
 }

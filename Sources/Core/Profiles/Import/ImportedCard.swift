@@ -1,51 +1,49 @@
 import FoundationEssentials
-import ShakeText
 
-/// A profile read from a file. Its picture is as the file had it, and its limits are not checked yet.
+/// A card read from a file. Its picture is as the file had it, and its limits are not checked yet.
 package struct ImportedCard: Equatable, Sendable {
-    package var profile: Profile
-    /// What was left out or guessed, in whole sentences.
-    package var warnings: [String]
-    /// The kinds of field that a profile has no place for, such as "birthday".
-    package var leftOut: [String]
-    package var record: ContactRecord
+    /// The most that is read of a file from which one card is to be chosen.
+    package static let mostFileBytes = 32 << 20
+    private static let mostChoices = 10_000
 
-    package init(
-        profile: Profile, warnings: [String] = [], leftOut: [String] = [], record: ContactRecord = ContactRecord()
-    ) {
+    package var profile: Profile
+    /// What was left out or is doubtful, in whole sentences.
+    package var warnings: [String]
+    package var record: ContactRecord
+    /// If this is a group and not a person, the ids of its members.
+    package var members: [String]?
+    /// Why the card could not be read, though the rest of the file can.
+    package var fault: String?
+
+    package init(profile: Profile, warnings: [String] = [], record: ContactRecord = ContactRecord()) {
         self.profile = profile
         self.warnings = warnings
-        self.leftOut = leftOut
         self.record = record
     }
 
-    /// Reads the cards of a JSON or vCard file, which is told by its content. There is at least one.
-    package static func all(
-        in file: [UInt8], within limits: ImportLimits = .ownCard
-    ) throws(ProfileError) -> [ImportedCard] {
-        let bytes = Charset.narrowed(file)
-        guard let first = bytes.first(where: { $0 > 0x20 }) else { throw ProfileError("It is empty.") }
-        let isJSON = first == UInt8(ascii: "{") || first == UInt8(ascii: "[")
-        let cards =
-            isJSON ? try JSONReader.cards(in: bytes, within: limits) : try VCardReader.cards(in: bytes, within: limits)
-        guard !cards.isEmpty else {
-            throw ProfileError("It holds no card. Give a vCard (.vcf), or JSON as shakematch writes it.")
-        }
-        guard cards.count <= limits.cards else { throw limits.refusal("\(limits.cards) cards") }
-        return cards
-    }
+    package var isEmpty: Bool { fault == nil && record.device == nil && profile == Profile() }
 
-    /// Why a picture whose text begins like this, and isn't base64, was left out.
-    static func warning(aboutPicture start: String) -> String {
-        start.contains(":") && !start.lowercased().contains("data:")
-            ? "The picture was left out: the card only links to it, and nothing is ever fetched."
-            : "The picture was left out: its base64 is damaged."
+    /// The people in a file from which one is to be chosen. There is at least one.
+    package static func all(in file: [UInt8], encoding: String? = nil) throws -> [ImportedCard] {
+        var cards: [ImportedCard] = []
+        try CardFile(file, encoding: encoding).forEachCard { card in
+            if let fault = card.fault { throw ProfileError(fault) }
+            guard cards.count < mostChoices else {
+                throw ProfileError("It holds over \(mostChoices) cards. Export only your own card.")
+            }
+            if card.members == nil { cards.append(card) }
+        }
+        guard !cards.isEmpty else { throw ProfileError("It holds only groups, and no person's card.") }
+        return cards
     }
 }
 
-/// What a file tells of a contact besides the card. Most vCards tell none of it.
+/// What a file tells of a contact besides the card. Most vCards tell little of it.
 package struct ContactRecord: Encodable, Equatable, Sendable {
     package var device: String?
+    /// The UID of an earlier export of ours.
+    package var uid: String?
+    package var revisedAt: Date?
     package var receivedAt: Date?
     package var firstMetAt: Date?
     package var timesMet: Int?
@@ -54,23 +52,87 @@ package struct ContactRecord: Encodable, Equatable, Sendable {
     package var meetings: [Meeting] = []
 
     package init() {}
+
+    func validate() throws(ProfileError) {
+        guard device?.isFingerprint != false else { throw ProfileError("A device in it is not 64 hexadecimal digits.") }
+        guard (1...1_000_000_000).contains(timesMet ?? 1) else {
+            throw ProfileError("A timesMet in it can't be right.")
+        }
+    }
 }
 
-/// The sizes past which a file is refused.
-package struct ImportLimits: Sendable {
-    package static let ownCard = ImportLimits(
-        bytes: 32 << 20, cards: 10_000, lines: 1_000_000, values: 200_000, advice: "Export only your own card.")
-    package static let contacts = ImportLimits(
-        bytes: 256 << 20, cards: 100_000, lines: 5_000_000, values: 3_000_000, advice: "Export it in parts.")
+/// Gathers a card from the entries of any format, and drops none of them.
+struct CardBuilder {
+    /// Google and Android file every card under this.
+    private static let defaultTags: Set = ["myContacts", "My Contacts"]
 
-    package let bytes: Int
-    let cards: Int
-    let lines: Int
-    /// The JSON decoder indexes every value before the first card is seen, at many times the file's size.
-    let values: Int
-    let advice: String
+    var card = ImportedCard(profile: Profile())
+    private var entries: [ProfileField: [Entry]] = [:]
+    /// Where each e-mail address, number and link stands in its list.
+    private var places: [Entry: Int] = [:]
 
-    func refusal(_ amount: String) -> ProfileError {
-        ProfileError("It holds over \(amount). \(advice)")
+    func has(_ field: ProfileField) -> Bool { entries[field] != nil }
+
+    /// Returns false if the field has no room for it: a second title, or one number under a second label of free text.
+    mutating func tryAdding(_ entry: Entry, to field: ProfileField) -> Bool {
+        guard !entry.isEmpty else { return true }
+        let row = field.definition
+        if !row.isList, let first = entries[field]?.first { return first == entry }
+        if row.isList, row.partKeys.isEmpty {
+            let key = Entry(entry.text, label: field.rawValue)
+            if let place = places[key] { return join(label: entry.label, at: place, in: field) }
+            places[key] = entries[field]?.count ?? 0
+        }
+        entries[field, default: []].append(entry)
+        return true
+    }
+
+    /// What the field has no room for becomes another property.
+    mutating func add(_ entry: Entry, to field: ProfileField) {
+        guard !tryAdding(entry, to: field) else { return }
+        let text = entry.parts.compactMap(\.nonEmpty).joined(separator: " ")
+        keep(text, labelled: entry.label ?? field.definition.heading)
+    }
+
+    mutating func keep(_ text: String, as name: String = "X-CUSTOM", labelled label: String?) {
+        if !text.isEmpty { keep(OtherProperty(name: name, value: text.vCardEscaped, label: label)) }
+    }
+
+    mutating func keep(_ property: OtherProperty) {
+        entries[.other, default: []].append(property.entry)
+    }
+
+    mutating func add(tags: [String]) {
+        card.record.tags += tags.filter { !$0.isEmpty && !Self.defaultTags.contains($0) }
+    }
+
+    mutating func warn(_ text: String) {
+        if card.warnings.count < 10, !card.warnings.contains(text) { card.warnings.append(text) }
+    }
+
+    /// - Parameter naming: Whether a card without a name takes one from its parts, its nickname or its organisation.
+    consuming func finished(naming: Bool = true) -> ImportedCard {
+        var profile = card.profile
+        for (field, entries) in entries { profile[field] = entries.distinct }
+        if naming {
+            profile.userName = profile.userName ?? profile.nameParts?.joined ?? profile.nickname ?? profile.organisation
+        }
+        // A whole name in the place of the given name is how an export says that its parts aren't known.
+        if profile.userName == nil || profile.nameParts == NameParts(given: profile.userName) {
+            profile.nameParts = nil
+        }
+        card.profile = profile
+        return card
+    }
+
+    /// A number that is listed twice has the types of both lines. If only one is a fax, it takes calls too.
+    private mutating func join(label: String?, at place: Int, in field: ProfileField) -> Bool {
+        let known = entries[field]?[place].label
+        let labels = [known, label].compactMap { $0 }
+        guard labels.distinct.count < 2 || labels.allSatisfy(Labels.isType) else { return false }
+        var types = labels.flatMap { Labels.isType($0) ? $0.split(separator: ",") : [$0[...]] }
+        if Labels.label(known, has: "fax") != Labels.label(label, has: "fax") { types.append("voice") }
+        entries[field]?[place].label = types.distinct.joined(separator: ",").nonEmpty
+        return true
     }
 }

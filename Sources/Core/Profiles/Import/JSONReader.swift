@@ -1,106 +1,130 @@
 import FoundationEssentials
+import ShakeText
 
-/// Reads a profile, a received contact, or an array of either.
+/// Reads a card, a contact, or an array of either.
 enum JSONReader {
-    private static let list = "a list of texts, such as [\"a\", \"b\"]"
-    private static let shapes = [
-        "emails": list, "phones": list, "links": list, "tags": list, "timesMet": "a whole number",
-        "nameParts": "an object such as {\"family\": \"Tanaka\"}", "labels": "an object such as {\"112\": \"work\"}",
-        "meetings": "a list such as [{\"at\": \"2026-01-31T09:30:00Z\"}]",
-    ]
-
-    private struct Key: CodingKey {
-        let stringValue: String
-        var intValue: Int? { nil }
-
-        init(stringValue: String) { self.stringValue = stringValue }
-        init?(intValue: Int) { nil }
-    }
+    /// The decoder indexes every value first, at many times the text's size.
+    private static let mostValues = 200_000
+    private static let invalid = ProfileError("It is not valid JSON. Check its quotes, commas and brackets.")
 
     private struct Card: Decodable {
-        private static let known: Set = [
-            "userName", "userID", "userImage", "emails", "phones", "links", "organisation", "title", "note",
-            "nameParts", "labels",
-        ]
+        private static let known = FieldDefinition.all.map(\.key) + [JSONKey.labels.stringValue]
 
         var imported: ImportedCard
 
         init(from outer: any Decoder) throws {
-            let wrapper = try outer.container(keyedBy: Key.self)
-            let profileKey = Key(stringValue: "profile")
-            let decoder = wrapper.contains(profileKey) ? try wrapper.superDecoder(forKey: profileKey) : outer
-            let keys = try decoder.container(keyedBy: Key.self)
-            imported = ImportedCard(profile: try Profile(from: decoder), warnings: [])
-            if wrapper.contains(profileKey) { imported.record = try Self.record(in: wrapper) }
-            // A peer's slip in these costs only them, but the author of a file wants to hear of it.
-            _ = try keys.decodeIfPresent(NameParts.self, forKey: Key(stringValue: "nameParts"))
-            _ = try keys.decodeIfPresent([String: String].self, forKey: Key(stringValue: "labels"))
+            let wrapper = try outer.container(keyedBy: JSONKey.self)
+            let isContact = wrapper.contains(JSONKey("profile"))
+            let decoder = isContact ? try wrapper.superDecoder(forKey: JSONKey("profile")) : outer
+            let keys = try decoder.container(keyedBy: JSONKey.self)
+            imported = ImportedCard(profile: try Profile(from: decoder))
+            if isContact { imported.record = try Self.record(in: wrapper) }
             if imported.profile.userImage?.isEmpty == true {
                 imported.profile.userImage = nil
-                let text = try keys.decode(String.self, forKey: Key(stringValue: "userImage"))
-                if !text.isEmpty {
-                    imported.warnings.append(ImportedCard.warning(aboutPicture: String(text.prefix(16))))
+                if try !keys.decode(String.self, forKey: JSONKey("userImage")).isEmpty {
+                    imported.warnings.append("The picture was left out: it is not base64, and no link is ever fetched.")
                 }
             }
             let unknown = keys.allKeys.map(\.stringValue).filter { !Self.known.contains($0) }.sorted()
             guard !unknown.isEmpty else { return }
             let names = unknown.joined(separator: ", ").safeForTerminal.truncated(toWidth: 100)
-            imported.warnings.append(
-                "Skipped \(names). A profile's keys are \(Self.known.sorted().joined(separator: ", ")).")
+            imported.warnings.append("Skipped \(names). A card's keys are \(Self.known.joined(separator: ", ")).")
         }
 
-        private static func record(in keys: KeyedDecodingContainer<Key>) throws -> ContactRecord {
+        private static func record(in keys: KeyedDecodingContainer<JSONKey>) throws -> ContactRecord {
             func value<Value: Decodable>(_ name: String) throws -> Value? {
-                try keys.decodeIfPresent(Value.self, forKey: Key(stringValue: name))
+                try keys.decodeIfPresent(Value.self, forKey: JSONKey(name))
             }
             var record = ContactRecord()
             record.device = try value("device")
+            record.revisedAt = try value("revisedAt")
             record.receivedAt = try value("receivedAt")
             record.firstMetAt = try value("firstMetAt")
             record.timesMet = try value("timesMet")
             record.ownNote = try value("ownNote")
             record.tags = try value("tags") ?? []
             record.meetings = try value("meetings") ?? []
+            try record.validate()
             return record
         }
     }
 
-    static func cards(in bytes: [UInt8], within limits: ImportLimits) throws(ProfileError) -> [ImportedCard] {
-        guard String(validating: bytes, as: UTF8.self) != nil else {
-            throw ProfileError("It is not UTF-8 text. Save it as that.")
-        }
-        guard bytes.count(where: { $0 == UInt8(ascii: ",") }) < limits.values else {
-            throw limits.refusal("\(limits.values) values")
-        }
+    static func read(_ input: ByteReader, decoder text: TextDecoder, each: (ImportedCard) throws -> Void) throws {
         let decoder = JSONDecoder()
         decoder.dataDecodingStrategy = .custom { Data(looseBase64: Array(try String(from: $0).utf8)) ?? Data() }
         decoder.dateDecodingStrategy = .custom { decoder in
             let text = try String(from: decoder)
             guard let date = Date(timestamp: text) else {
-                let shown = text.safeForTerminal.truncated(toWidth: 40)
-                throw ProfileError("\"\(shown)\" is not a time such as 2026-01-31T09:30:00Z.")
+                throw ProfileError("\(text.quoted) is not a time such as 2026-01-31T09:30:00Z.")
             }
             return date
         }
-        do {
-            let isList = bytes.first { $0 > 0x20 } == UInt8(ascii: "[")
-            let cards =
-                isList
-                ? try decoder.decode([Card].self, from: Data(bytes))
-                : [try decoder.decode(Card.self, from: Data(bytes))]
-            return cards.map(\.imported)
-        } catch DecodingError.typeMismatch(_, let context), DecodingError.valueNotFound(_, let context) {
-            let key = context.codingPath.last { $0.intValue == nil }?.stringValue
-            guard let key, key != "profile" else {
-                throw ProfileError("A profile in JSON must be an object, such as {\"userName\": \"Aiko\"}.")
+        var isInArray = false
+        while let byte = try input.peek() {
+            let line = input.line
+            if byte == UInt8(ascii: "{") {
+                let json = try text.text(object(from: input), line: line)
+                try each(card(from: Data(json.utf8), using: decoder))
+            } else if byte == UInt8(ascii: isInArray ? "]" : "[") {
+                isInArray = try input.next() == UInt8(ascii: "[")
+            } else if byte <= 0x20 || byte == UInt8(ascii: ",") {
+                _ = try input.next()
+            } else {
+                throw ProfileError("A card must be an object such as {\"userName\": \"Aiko\"}; see line \(line).")
             }
-            throw ProfileError("The value of \"\(key.safeForTerminal)\" must be \(shapes[key] ?? "a text in quotes").")
-        } catch DecodingError.keyNotFound(let key, _) {
-            throw ProfileError("A meeting in it has no \"\(key.stringValue)\".")
-        } catch let error as ProfileError {
-            throw error
+        }
+        if isInArray { throw invalid }
+    }
+
+    /// The bytes of one object, so that the decoder never holds more than one card.
+    private static func object(from input: ByteReader) throws -> [UInt8] {
+        let (quote, backslash) = (UInt8(ascii: "\""), UInt8(ascii: "\\"))
+        var bytes: [UInt8] = []
+        var depth = 0
+        var values = 0
+        var isInText = false
+        repeat {
+            if isInText { try input.read(into: &bytes) { $0 == quote || $0 == backslash || $0 == 0x0A } }
+            guard let byte = try input.next() else { throw invalid }
+            bytes.append(byte)
+            switch byte {
+            case quote: isInText.toggle()
+            case backslash: bytes.append(try input.next() ?? 0)
+            case UInt8(ascii: "{"): depth += 1
+            case UInt8(ascii: "}"): depth -= 1
+            case UInt8(ascii: ","): values += 1
+            default: break
+            }
+            guard values < mostValues else { throw ProfileError("A card in it has over \(mostValues) values.") }
+            guard bytes.count <= CardFile.mostCardBytes else { throw CardFile.overlong(line: input.line) }
+        } while depth > 0
+        return bytes
+    }
+
+    private static func card(from json: Data, using decoder: JSONDecoder) throws(ProfileError) -> ImportedCard {
+        do {
+            return try decoder.decode(Card.self, from: json).imported
+        } catch DecodingError.typeMismatch(_, let context), DecodingError.valueNotFound(_, let context) {
+            let key = context.codingPath.last { $0.intValue == nil }?.stringValue ?? "profile"
+            throw ProfileError("The value of \(key.quoted) must be \(shape(of: key)).")
+        } catch DecodingError.keyNotFound(let key, let context) {
+            let list = context.codingPath.last { $0.intValue == nil }?.stringValue ?? ""
+            throw ProfileError("An entry of \(list.quoted) has no \(key.stringValue.quoted).")
         } catch {
-            throw ProfileError("It is not valid JSON. Check its quotes, commas and brackets.")
+            throw error as? ProfileError ?? invalid
+        }
+    }
+
+    private static func shape(of key: String) -> String {
+        let row = FieldDefinition.all.first { $0.key == key }
+        let object = row?.partKeys.first.map { "such as {\"\($0)\": \"…\"}" }
+        switch key {
+        case "timesMet": return "a whole number"
+        case "profile", "labels": return "an object"
+        case "meetings": return "a list such as [{\"at\": \"2026-01-31T09:30:00Z\"}]"
+        case _ where key == "tags" || row?.isList == true:
+            return "a list of " + (object.map { "objects " + $0 } ?? "texts, such as [\"a\", \"b\"]")
+        default: return object.map { "an object " + $0 } ?? "a text in quotes"
         }
     }
 }

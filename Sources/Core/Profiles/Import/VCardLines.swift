@@ -8,28 +8,23 @@ struct VCardLines {
         let number: Int
     }
 
-    private let bytes: [UInt8]
-    private var position = 0
-    private var linesRead = 0
+    private let input: ByteReader
+    /// A line that was read to see whether it continues the one before, and doesn't.
+    private var ahead: (bytes: [UInt8], number: Int)?
 
-    init(_ bytes: [UInt8]) {
-        self.bytes = bytes
+    init(_ input: ByteReader) {
+        self.input = input
     }
 
-    /// The next line that isn't blank.
-    mutating func next() -> Line? {
-        skipEmptyLines()
-        guard position < bytes.count else { return nil }
-        let number = linesRead + 1
-        var line = Array(takeLine())
-        var header = VCardProperty(line)
+    /// The next line that isn't empty.
+    mutating func next() throws -> Line? {
+        guard case (var line, let number)? = try take(skippingEmpty: true) else { return nil }
+        var header = VCardProperty(line, number: number)
         var softBreaks: [Int] = []
         let firstLength = line.count
-        while position < bytes.count {
-            let before = self
+        while true {
             let isSoftBreak = header?.encoding == .quotedPrintable && line.last == UInt8(ascii: "=")
-            if !isSoftBreak { skipEmptyLines() }
-            let following = takeLine()
+            guard let (following, followingNumber) = try take(skippingEmpty: !isSoftBreak) else { break }
             if isSoftBreak, !following.elementsEqual("END:VCARD".utf8) {
                 line.removeLast()
                 if !following.isEmpty { softBreaks.append(line.count) }
@@ -40,31 +35,30 @@ struct VCardLines {
                 // Version 2.1 lets base64 go on without indentation.
                 line += following
             } else {
-                self = before
+                ahead = (following, followingNumber)
                 break
             }
+            guard line.count <= CardFile.mostCardBytes else { throw CardFile.overlong(line: number) }
             // A fold may come before the colon. The bound keeps a line with no colon from taking quadratic time.
-            if header == nil, line.count < 512 { header = VCardProperty(line) }
+            if header == nil, line.count < 512 { header = VCardProperty(line, number: number) }
         }
         let wasFolded = line.count != firstLength || !softBreaks.isEmpty
-        var property = wasFolded ? VCardProperty(line) : header
-        property?.removeIndents(after: softBreaks)
+        var property = wasFolded ? VCardProperty(line, number: number) : header
+        if !softBreaks.isEmpty { property?.removeIndents(after: softBreaks) }
         return Line(property: property, isBlank: line.allSatisfy { $0 <= 0x20 }, number: number)
     }
 
-    private mutating func skipEmptyLines() {
-        while position < bytes.count, bytes[position] == 0x0A || bytes[position] == 0x0D { _ = takeLine() }
-    }
-
-    /// A line ends with LF, CR, CR LF, or the CR CR LF that a second conversion to Windows text leaves.
-    private mutating func takeLine() -> ArraySlice<UInt8> {
-        let end = bytes[position...].firstIndex { $0 == 0x0A || $0 == 0x0D } ?? bytes.count
-        defer {
-            let ending = bytes[end...]
-            let length = ending.starts(with: [0x0D, 0x0A]) ? 2 : ending.starts(with: [0x0D, 0x0D, 0x0A]) ? 3 : 1
-            position = min(end + length, bytes.count)
-            linesRead += 1
+    private mutating func take(skippingEmpty: Bool) throws -> (bytes: [UInt8], number: Int)? {
+        if let line = ahead {
+            ahead = nil
+            return line
         }
-        return bytes[position..<end]
+        while try input.peek() != nil {
+            var bytes: [UInt8] = []
+            let number = input.line
+            try input.readLine(into: &bytes)
+            if !bytes.isEmpty || !skippingEmpty { return (bytes, number) }
+        }
+        return nil
     }
 }

@@ -1,81 +1,78 @@
 import FoundationEssentials
 import ShakeText
 
-/// One line of a vCard: `group.NAME;PARAMETER=VALUE:value`.
+/// One line of a vCard, `group.NAME;PARAMETER=VALUE:value`, while its value is still bytes.
 struct VCardProperty {
     enum Encoding: Equatable {
         case plain, quotedPrintable, base64
         case unknown(String)
     }
 
-    private static let mostParameters = 64
     private static let mostHeaderBytes = 8192
-    private static let encodings: [Substring: Encoding] = [
+    private static let encodings: [String: Encoding] = [
         "QUOTED-PRINTABLE": .quotedPrintable, "QUOTED": .quotedPrintable, "QP": .quotedPrintable, "BASE64": .base64,
         "B": .base64, "8BIT": .plain, "7BIT": .plain, "UTF-8": .plain,
     ]
-    private static let silentTypes: Set<Substring> = ["PREF", "INTERNET", "VOICE", "8BIT", "7BIT"]
 
     /// In upper case, without its group.
     let name: String
     /// Ties a property to its label, as in `item1.TEL` and `item1.X-ABLabel`.
     let group: String?
-    /// In lower case, without those that say nothing to a person, such as "internet".
-    private(set) var types: [String] = []
+    let line: Int
+    /// All but the encoding and the charset. Version 2.1 writes a type with no name, which here is TYPE.
+    private(set) var parameters: [(name: String, value: [UInt8])] = []
     private(set) var encoding = Encoding.plain
     private(set) var charset: String?
-    /// From 1, the most preferred, to 101 for no preference.
-    private(set) var rank = 101
     private(set) var value: ArraySlice<UInt8>
     /// Whether a space after a soft line break was kept, though it may be only an indent.
     private(set) var mayHaveStraySpace = false
 
     /// Nil if the line has no name or no colon.
-    init?(_ line: [UInt8]) {
+    init?(_ bytes: [UInt8], number: Int) {
         var isQuoted = false
-        let start = line.prefix(Self.mostHeaderBytes)
-        let unquotedColon = start.firstIndex { byte in
+        func isUnquoted(_ byte: UInt8, _ mark: Unicode.Scalar) -> Bool {
             if byte == UInt8(ascii: "\"") { isQuoted.toggle() }
-            return byte == UInt8(ascii: ":") && !isQuoted
+            return byte == UInt8(ascii: mark) && !isQuoted
         }
-        guard let colon = unquotedColon ?? start.firstIndex(of: UInt8(ascii: ":")) else { return nil }
+        let start = bytes.prefix(Self.mostHeaderBytes)
+        guard let colon = start.firstIndex(where: { isUnquoted($0, ":") }) ?? start.firstIndex(of: UInt8(ascii: ":"))
+        else { return nil }
         // Files that were joined together have a byte order mark before each card.
-        let header = line[(line.starts(with: Charset.byteOrderMark) ? Charset.byteOrderMark.count : 0)..<colon]
-        let words = header.split(separator: UInt8(ascii: ";"), maxSplits: Self.mostParameters)
-            .map { String(decoding: $0, as: UTF8.self).trimmed.uppercased() }
-        guard let path = words.first?.split(separator: "."), let name = path.last else { return nil }
-        self.name = String(name)
-        group = path.count > 1 ? String(path[0]) : nil
-        value = line[(colon + 1)...]
-        guard words.count > 1 else { return }
-        let written = header.split(separator: UInt8(ascii: ";"), maxSplits: Self.mostParameters)
-        for (word, bytes) in zip(words, written).dropFirst() { read(parameter: word, written: bytes) }
+        let header = bytes[(bytes.starts(with: Charset.byteOrderMark) ? Charset.byteOrderMark.count : 0)..<colon]
+        isQuoted = false
+        let pieces = header.split { isUnquoted($0, ";") }
+        guard let path = pieces.first?.split(separator: UInt8(ascii: ".")), let name = path.last else { return nil }
+        self.name = Self.word(name)
+        group = path.count > 1 ? Self.word(path[0]) : nil
+        line = number
+        value = bytes[(colon + 1)...]
+        for piece in pieces.dropFirst() { read(parameter: piece) }
     }
 
-    /// Version 2.1 writes a parameter's value with no name.
-    private mutating func read(parameter: String, written: ArraySlice<UInt8>) {
-        if parameter.hasPrefix("X-CUSTOM("), parameter.hasSuffix(")") {
+    /// Whether it is the BEGIN or END of a card.
+    func isFrame(_ word: String) -> Bool {
+        name == word && value.count < 100 && Self.word(value) == "VCARD"
+    }
+
+    private static func word(_ bytes: ArraySlice<UInt8>) -> String {
+        String(decoding: bytes, as: UTF8.self).trimmed.uppercased()
+    }
+
+    private mutating func read(parameter: ArraySlice<UInt8>) {
+        if Self.word(parameter.prefix(9)) == "X-CUSTOM(", parameter.last == UInt8(ascii: ")") {
             // Android's own label. The encoding that it names in there says nothing of the value.
-            let label = written.split { "(,)".utf8.contains($0) }.last ?? []
-            types.append(String(decoding: Self.unquoted(label), as: UTF8.self))
-            return
+            let label = parameter.split { "(,)".utf8.contains($0) }.last ?? []
+            return parameters.append(("TYPE", Self.unquoted(label)))
         }
-        let words = parameter.split { $0 == "=" || $0 == "," || $0 == "\"" || $0 == " " }
-        switch (words.first, words.last) {
-        case ("ENCODING", let name?): encoding = Self.encodings[name] ?? .unknown(String(name.prefix(40)))
-        case ("QUOTED-PRINTABLE", _): encoding = .quotedPrintable
-        case ("BASE64", _): encoding = .base64
-        case ("CHARSET", let name?) where words.count > 1: charset = String(name)
-        case ("PREF", let level?) where parameter.contains("="): rank = Int(level) ?? 1
-        case ("TYPE", _): add(types: words.dropFirst())
-        default: if !parameter.contains("=") { add(types: words[...]) }
-        }
-    }
-
-    private mutating func add(types words: ArraySlice<Substring>) {
-        if words.contains("PREF") { rank = min(rank, 1) }
-        for word in words where !Self.silentTypes.contains(word) {
-            types.append((word.hasPrefix("X-") ? word.dropFirst(2) : word).lowercased())
+        let halves = parameter.split(separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
+        let name = halves.count == 2 ? Self.word(halves[0]) : nil
+        let value = halves[halves.count - 1].filter { $0 != UInt8(ascii: "\"") }
+        switch (name, Self.word(value[...])) {
+        case ("ENCODING", let word): encoding = Self.encodings[word] ?? .unknown(String(word.prefix(40)))
+        case (nil, let word) where word.count > 2 && Self.encodings[word] != nil:
+            encoding = Self.encodings[word] ?? .plain
+        case ("CHARSET", let word): charset = word
+        default: parameters.append((name ?? "TYPE", value))
         }
     }
 
@@ -97,25 +94,28 @@ struct VCardProperty {
         }
     }
 
-    /// The value as text, still with its backslash escapes, and whether its encoding had to be guessed or mended.
-    var text: (text: String, isDoubtful: Bool) {
-        let bytes =
-            switch encoding {
-            case .plain, .unknown: Array(value)
-            case .quotedPrintable: Self.unquoted(value)
-            case .base64: Array(Data(looseBase64: value) ?? Data(value))
-            }
+    /// The value as text, still with its backslash escapes, and whether bytes that broke its encoding were dropped.
+    func text(using decoder: TextDecoder) throws(ProfileError) -> (text: String, wasMended: Bool) {
+        switch encoding {
+        case .plain, .unknown: try decode(Array(value), using: decoder)
+        case .quotedPrintable: try decode(Self.unquoted(value), using: decoder)
+        case .base64: try decode(Array(Data(looseBase64: value) ?? Data(value)), using: decoder)
+        }
+    }
+
+    func decode(_ bytes: [UInt8], using decoder: TextDecoder) throws(ProfileError) -> (text: String, wasMended: Bool) {
+        guard let charset else { return (try decoder.text(bytes, line: line), false) }
         let utf8 = String(validating: bytes, as: UTF8.self)
         if charset == "UTF-8" || charset == "UTF8" {
+            if let utf8 { return (utf8, false) }
             let mended = String(decoding: bytes, as: UTF8.self).unicodeScalars.filter { $0 != "\u{FFFD}" }
-            // Mostly unreadable means that the label is wrong, and not that a byte is.
-            if utf8 != nil || !mended.allSatisfy(\.isASCII) { return (utf8 ?? String(mended), utf8 == nil) }
+            // With no letter that reads as UTF-8, it is the label that is wrong, and not a byte.
+            if decoder.encoding == nil, !mended.allSatisfy(\.isASCII) { return (String(mended), true) }
         }
         // An editor that saved the file as UTF-8 has left the old label behind.
         if let utf8, encoding == .plain, bytes.contains(where: { $0 >= 0x80 }) { return (utf8, false) }
-        if let declared = charset.flatMap({ Charset.decode(bytes, from: $0) }) { return (declared, false) }
-        if let utf8 { return (utf8, false) }
-        return (Charset.decode(bytes, from: "CP1252") ?? String(decoding: bytes, as: UTF8.self), true)
+        if let declared = Charset.decode(bytes, from: charset) { return (declared, false) }
+        return (try decoder.text(bytes, line: line), false)
     }
 
     private static func unquoted(_ quoted: ArraySlice<UInt8>) -> [UInt8] {

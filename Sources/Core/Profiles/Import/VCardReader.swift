@@ -1,260 +1,182 @@
 import FoundationEssentials
 
-/// Reads vCard 2.1, 3.0 and 4.0.
-struct VCardReader {
-    private static let wanted: Set = [
-        "VERSION", "FN", "N", "NICKNAME", "UID", "PHOTO", "EMAIL", "TEL", "URL", "X-SOCIALPROFILE", "SOCIALPROFILE",
-        "ORG", "TITLE", "ROLE", "NOTE", "X-ABLABEL", "CATEGORIES", "REV", VCardWriter.Own.id, VCardWriter.Own.note,
-        VCardWriter.Own.meeting, VCardWriter.Own.nameless,
-    ]
-    /// What a program keeps about a card, which nobody would miss.
-    private static let housekeeping: Set = [
-        "PRODID", "KIND", "CLASS", "SOURCE", "PROFILE", "NAME", "MAILER", "SORT-STRING", "CLIENTPIDMAP", "X-ABUID",
-        "X-ABSHOWAS", "X-SHAKEMATCH", "X-ABADR", "X-IMAGETYPE", "X-IMAGEHASH", "X-MS-OL-DESIGN",
-        "X-MS-OL-DEFAULT-POSTAL-ADDRESS",
-    ]
-    private static let plainNames = [
-        "ADR": "postal address", "LABEL": "postal address", "BDAY": "birthday", "ANNIVERSARY": "anniversary",
-        "X-ABDATE": "dates", "IMPP": "messaging address", "GENDER": "gender", "GEO": "location", "TZ": "time zone",
-        "KEY": "public key", "LOGO": "logo", "AGENT": "assistant", "RELATED": "relations",
-        "X-ABRELATEDNAMES": "relations", "X-PHONETIC-FIRST-NAME": "phonetic name",
-        "X-PHONETIC-LAST-NAME": "phonetic name",
-    ]
-    private static let mostProperties = 1000
-    /// Room for the longest note in quoted-printable UTF-16.
-    private static let mostTextBytes = 8 * ProfileLimits.noteBytes
+/// Parts a file of vCard 2.1, 3.0 or 4.0 into its cards.
+enum VCardReader {
+    private static let mostProperties = 10_000
 
-    private let firstLine: Int
-    private var properties: [String: [VCardProperty]] = [:]
-    private var propertyCount = 0
-    private var leftOut: [String] = []
-    private var warnings: [String] = []
+    /// The lines of a card whose END has not come yet.
+    private struct OpenCard {
+        let firstLine: Int
+        var properties: [VCardProperty] = []
+        var linesWithoutColon: [Int] = []
+        var bytes = 0
+        /// Version 2.1 can hold another person's whole card, such as an assistant's.
+        var depth = 0
 
-    static func cards(in bytes: [UInt8], within limits: ImportLimits) throws(ProfileError) -> [ImportedCard] {
-        var lines = VCardLines(bytes)
-        var cards: [ImportedCard] = []
-        var card: VCardReader?
-        // Version 2.1 can hold an assistant's whole card after AGENT. Its lines are not this person's.
-        var agentDepth = 0
-        var previousName = ""
-        while let line = lines.next() {
-            guard line.number <= limits.lines else { throw limits.refusal("\(limits.lines) lines") }
+        var isTooLarge: Bool { properties.count > mostProperties || bytes > CardFile.mostCardBytes }
+    }
+
+    static func read(_ input: ByteReader, decoder: TextDecoder, each: (ImportedCard) throws -> Void) throws {
+        var lines = VCardLines(input)
+        var open: OpenCard?
+        while let line = try lines.next() {
             guard let property = line.property else {
-                if !line.isBlank { card?.warn("Line \(line.number) has no colon, and was skipped.") }
+                if !line.isBlank, open?.linesWithoutColon.count ?? 0 < 10 {
+                    open?.linesWithoutColon.append(line.number)
+                }
                 continue
             }
-            defer { previousName = property.name }
-            let isFrame =
-                property.value.count < 100
-                && String(decoding: property.value, as: UTF8.self).trimmed.uppercased() == "VCARD"
-            switch property.name {
-            case "BEGIN" where isFrame:
-                if let card, previousName != "AGENT" { throw card.cutShort }
-                if card == nil { card = VCardReader(firstLine: line.number) } else { agentDepth += 1 }
-            case "END" where isFrame && agentDepth > 0:
-                agentDepth -= 1
-            case "END" where isFrame:
-                if let finished = card?.finish() { cards.append(finished) }
-                card = nil
-                guard cards.count <= limits.cards else { throw limits.refusal("\(limits.cards) cards") }
-            default:
-                if agentDepth == 0 { try card?.add(property) }
+            if open == nil {
+                if property.isFrame("BEGIN") { open = OpenCard(firstLine: line.number) }
+            } else if property.isFrame("END"), let card = open, card.depth == 0 {
+                open = nil
+                try each(finish(card, decoder: decoder))
+            } else {
+                open?.depth += property.isFrame("BEGIN") ? 1 : property.isFrame("END") ? -1 : 0
+                open?.bytes += property.value.endIndex
+                if open?.isTooLarge == false { open?.properties.append(property) }
             }
         }
-        if let card { throw card.cutShort }
-        return cards
+        guard let open else { return }
+        throw ProfileError(
+            "The card that begins on line \(open.firstLine) has no END:VCARD, so it was cut short. Export it again.")
     }
 
-    private var cutShort: ProfileError {
-        ProfileError(
-            "The card that begins on line \(firstLine) has no END:VCARD, so it was cut short. Export it again.")
-    }
-
-    private mutating func add(_ property: VCardProperty) throws(ProfileError) {
-        guard Self.wanted.contains(property.name) else {
-            let isEmpty = property.value.allSatisfy { $0 <= 0x20 || $0 == UInt8(ascii: ";") }
-            if !isEmpty, !Self.housekeeping.contains(property.name) {
-                leaveOut(Self.plainNames[property.name] ?? property.name.safeForTerminal.truncated(toWidth: 30))
-            }
-            return
+    private static func finish(_ open: OpenCard, decoder: TextDecoder) throws -> ImportedCard {
+        guard !open.isTooLarge else {
+            var card = ImportedCard(profile: Profile())
+            card.fault =
+                "The card that begins on line \(open.firstLine) has over \(mostProperties) properties or "
+                + "\(CardFile.mostCardBytes >> 20) MiB."
+            return card
         }
-        guard propertyCount < Self.mostProperties else {
-            throw ProfileError("The card that begins on line \(firstLine) has over \(Self.mostProperties) fields.")
+        var builder = CardBuilder()
+        for number in open.linesWithoutColon { builder.warn("Line \(number) has no colon, and was skipped.") }
+        let version = open.properties.first { $0.name == "VERSION" }
+        let isOld = version?.value.firstRange(of: "2.1".utf8) != nil
+        var items: [VCardItem] = []
+        var nested: [String] = []
+        var depth = 0
+        for property in open.properties {
+            let item = try VCardItem(property, isOld: isOld, decoder: decoder) { builder.warn($0) }
+            if property.isFrame("BEGIN") { depth += 1 }
+            if depth == 0 { items.append(item) } else { nested.append(item.name + ":" + item.value) }
+            guard property.isFrame("END") else { continue }
+            depth -= 1
+            guard depth == 0 else { continue }
+            // Version 3.0 writes the inner card as the text of AGENT.
+            builder.keep(nested.joined(separator: "\n"), as: "AGENT", labelled: nil)
+            nested = []
         }
-        guard property.name == "PHOTO" || property.value.count <= Self.mostTextBytes else {
-            throw ProfileError("\(property.name) in the card that begins on line \(firstLine) is far too long.")
-        }
-        properties[property.name, default: []].append(property)
-        propertyCount += 1
-    }
-
-    private mutating func leaveOut(_ what: String) {
-        if leftOut.count < 30, !leftOut.contains(what) { leftOut.append(what) }
-    }
-
-    private mutating func warn(_ text: String) {
-        if warnings.count < 10, !warnings.contains(text) { warnings.append(text) }
-    }
-
-    private mutating func finish() -> ImportedCard {
-        let record = record()
-        let socialProfiles = texts("X-SOCIALPROFILE") + texts("SOCIALPROFILE")
-        let organisations = components("ORG").map { $0.filter { !$0.isEmpty }.joined(separator: ", ") }
-        let titles = (texts("TITLE") + texts("ROLE")).distinct
-        let nicknames = texts("NICKNAME")
-        let parts = components("N").first.flatMap(NameParts.init)
-        let name = texts("FN").first ?? parts?.joined ?? nicknames.first ?? organisations.first
-        let emails = labelled("EMAIL", scheme: "mailto:")
-        let phones = labelled("TEL", scheme: "tel:")
-        var profile = Profile(
-            userName: properties[VCardWriter.Own.nameless] == nil ? name : nil,
-            userID: texts(VCardWriter.Own.id).first ?? (record.device == nil ? texts("UID").first : nil),
-            userImage: picture(),
-            emails: emails.map(\.text).distinct,
-            phones: phones.map(\.text).distinct,
-            links: (texts("URL") + socialProfiles.filter { $0.hasPrefix("http") }).distinct,
-            organisation: organisations.first,
-            title: titles.first,
-            note: note(before: record))
-        // A whole name in the place of the given name is how a card says that its parts aren't known.
-        if let name = profile.userName, parts != NameParts(given: name) { profile.nameParts = parts }
-        for (text, label) in emails + phones where profile.labels[text] == nil { profile.labels[text] = label }
-        if (emails + phones).contains(where: { $0.label != nil && $0.label != profile.labels[$0.text] }) {
-            leaveOut("further labels of one address or number")
-        }
-        if organisations.count > 1 { leaveOut("further organisations") }
-        if titles.count > 1 { leaveOut("further titles") }
-        if nicknames.contains(where: { $0 != name }) { leaveOut("nickname") }
-        if socialProfiles.contains(where: { !$0.hasPrefix("http") }) { leaveOut("social profiles with no link") }
-        return ImportedCard(profile: profile, warnings: warnings, leftOut: leftOut, record: record)
-    }
-
-    private mutating func record() -> ContactRecord {
-        var record = ContactRecord()
-        // Google and Android file every card under this one.
-        record.tags = components("CATEGORIES", partedAt: ",").joined().filter {
-            $0 != "myContacts" && $0 != "My Contacts"
-        }
-        record.ownNote = texts(VCardWriter.Own.note).first
-        record.meetings = components(VCardWriter.Own.meeting).compactMap { parts in
-            Date(timestamp: parts[0]).map { Meeting(at: $0, event: parts.dropFirst().first) }
-        }
-        // In our own UID, the fingerprint stands alone or before "-" or ".".
-        let key = String((texts("UID").first ?? "").utf8.prefix { $0 != 0x2D && $0 != 0x2E }) ?? ""
-        if key.isFingerprint, let time = texts("REV").first.flatMap(Date.init(timestamp:)) {
-            record.device = key
-            record.receivedAt = time
-        }
-        return record
-    }
-
-    /// The sender's note, without what an export of ours has put under it.
-    private mutating func note(before record: ContactRecord) -> String? {
-        var note = texts("NOTE").joined(separator: "\n")
-        let added = VCardWriter.remarks(ownNote: record.ownNote, events: record.meetings.events).utf8
-        if !added.isEmpty, note.utf8.suffix(added.count).elementsEqual(added) {
-            note = String(decoding: note.utf8.dropLast(added.count), as: UTF8.self).trimmed
-        }
-        return note.isEmpty ? nil : note
-    }
-
-    private mutating func labelled(_ name: String, scheme: String) -> [(text: String, label: String?)] {
-        preferredFirst(name).compactMap { property in
-            var text = read(property, partedAt: nil)[0]
-            if text.prefix(scheme.count).lowercased() == scheme { text.removeFirst(scheme.count) }
-            return text.isEmpty ? nil : (text, label(of: property))
-        }
-    }
-
-    private mutating func label(of property: VCardProperty) -> String? {
-        var label = property.types.distinct.joined(separator: ",")
-        if let group = property.group, let own = properties["X-ABLABEL"]?.first(where: { $0.group == group }) {
-            label = read(own, partedAt: nil)[0]
-            // Apple's built-in labels look like _$!<Other>!$_.
-            if label.hasPrefix("_$!<"), label.hasSuffix(">!$_") { label = label.dropFirst(4).dropLast(4).lowercased() }
-        }
-        guard label.utf8.count <= ProfileLimits.labelBytes else {
-            leaveOut("labels of over \(ProfileLimits.labelBytes) bytes")
-            return nil
-        }
-        return label.isEmpty ? nil : label
-    }
-
-    private mutating func picture() -> Data? {
-        var problem: String?
-        for photo in properties["PHOTO"] ?? [] where photo.value.contains(where: { $0 > 0x20 }) {
-            if let bytes = Data(looseBase64: photo.value), !bytes.isEmpty { return bytes }
-            problem =
-                problem ?? ImportedCard.warning(aboutPicture: String(decoding: photo.value.prefix(16), as: UTF8.self))
-        }
-        if let problem { warnings.append(problem) }
-        return nil
-    }
-
-    private mutating func texts(_ name: String) -> [String] {
-        components(name, partedAt: nil).compactMap(\.first).distinct
-    }
-
-    /// The values with this name that hold something, the preferred first.
-    private mutating func components(_ name: String, partedAt separator: Unicode.Scalar? = ";") -> [[String]] {
-        preferredFirst(name).map { read($0, partedAt: separator) }.filter { !$0.allSatisfy(\.isEmpty) }
-    }
-
-    private func preferredFirst(_ name: String) -> [VCardProperty] {
-        properties[name]?.sorted { $0.rank < $1.rank } ?? []
-    }
-
-    /// There is at least one part.
-    private mutating func read(_ property: VCardProperty, partedAt separator: Unicode.Scalar?) -> [String] {
-        let (text, isDoubtful) = property.text
-        let advice = "Check that it reads right."
-        if case .unknown(let encoding) = property.encoding {
-            warn("\(property.name) has the unknown encoding \(encoding.safeForTerminal). \(advice)")
-        }
-        if isDoubtful { warn("\(property.name) is not in the encoding that the card claims. \(advice)") }
-        if property.mayHaveStraySpace { warn("\(property.name) may have gained a space at a line's end. \(advice)") }
-        let isOld = properties["VERSION"]?.first?.value.firstRange(of: "2.1".utf8) != nil
-        return Self.unescape(text, partedAt: separator, isOld: isOld)
-    }
-
-    private static func unescape(_ text: String, partedAt separator: Unicode.Scalar?, isOld: Bool) -> [String] {
-        // In version 2.1 a backslash is mostly just that, as in C:\new. Apple and Google escape colons and quotes too.
-        let escapable = (isOld ? ";," : ";,\\:\"nN").unicodeScalars
-        var parts = [""]
-        var rest = text.unicodeScalars[...]
-        while var scalar = rest.popFirst() {
-            if scalar == "\\", let escaped = rest.first, escapable.contains(escaped) {
-                rest.removeFirst()
-                scalar = escaped == "n" || escaped == "N" ? "\n" : escaped
-            } else if scalar == separator {
-                parts.append("")
-                continue
-            } else if scalar == "\r" {
-                if rest.first == "\n" { continue }
-                scalar = "\n"
-            }
-            parts[parts.count - 1].unicodeScalars.append(scalar)
-        }
-        return parts.map(\.trimmed)
+        return VCardFields.card(from: items, in: builder)
     }
 }
 
-extension NameParts {
-    /// For a card that has N but no FN. Chinese, Japanese and Korean names put the family first.
-    fileprivate var joined: String {
-        let isEastAsian = ((family ?? "") + (given ?? "")).unicodeScalars.allSatisfy {
-            $0.properties.isIdeographic || (0x3041...0x30FF).contains($0.value) || (0xAC00...0xD7A3).contains($0.value)
-        }
-        let parts = isEastAsian ? [prefix, family, given, middle, suffix] : [prefix, given, middle, family, suffix]
-        return parts.flatMap { ($0 ?? "").split(separator: ",") }.map { String($0).trimmed }.filter { !$0.isEmpty }
-            .joined(separator: " ")
-    }
-}
+/// A property as text, in the form that version 3.0 gives it.
+struct VCardItem {
+    /// These say nothing to a person.
+    private static let silentTypes: Set = ["pref", "internet", "voice"]
 
-extension [String] {
-    var distinct: [String] {
-        guard count > 1 else { return self }
-        var seen: Set<String> = []
-        return filter { seen.insert($0).inserted }
+    let name: String
+    let group: String?
+    /// With its backslash escapes, or in base64 if it is binary.
+    private(set) var value: String
+    private(set) var parameters: [(name: String, value: String)] = []
+    /// The bytes of a picture.
+    private(set) var picture: Data?
+    /// The X-ABLabel of its group.
+    var groupLabel: String?
+
+    init(_ property: VCardProperty, isOld: Bool, decoder: TextDecoder, warn: (String) -> Void) throws {
+        name = property.name
+        group = property.group
+        value = ""
+        parameters = try property.parameters.map { ($0.name, try property.decode($0.value, using: decoder).text) }
+        let isBinary = property.encoding == .base64 && FieldDefinition.byVCardName[name] == nil
+        let bytes = isBinary || name == "PHOTO" ? Data(looseBase64: property.value) : nil
+        if name == "PHOTO", let bytes, PictureFormat(of: bytes) != nil {
+            picture = bytes
+        } else if isBinary {
+            parameters.append(("ENCODING", "b"))
+            value = bytes?.base64EncodedString() ?? ""
+            if bytes == nil { warn("\(subject) was left out: its base64 is damaged.") }
+        } else {
+            let (text, wasMended) = try property.text(using: decoder)
+            value = Self.withNewEscapes(text, isOld: isOld)
+            let advice = "Check that it reads right."
+            if case .unknown(let encoding) = property.encoding {
+                warn("\(subject) has the unknown encoding \(encoding.safeForTerminal). \(advice)")
+            }
+            if wasMended { warn("\(subject) is not all in the encoding that the card claims. \(advice)") }
+            if property.mayHaveStraySpace { warn("\(subject) may have gained a space at a line's end. \(advice)") }
+        }
+    }
+
+    /// What a warning calls it.
+    var subject: String { name == "PHOTO" ? "The picture" : "The property " + name.quoted }
+    var text: String { value.vCardParts(partedAt: nil)[0] }
+    var parts: [String] { value.vCardParts(partedAt: ";") }
+    var isEmpty: Bool { picture == nil && value.utf8.allSatisfy { $0 <= 0x20 || $0 == UInt8(ascii: ";") } }
+
+    var isTooLargeToKeep: Bool {
+        (picture.map { ($0.count + 2) / 3 * 4 } ?? value.utf8.count) > ProfileLimits.contact.fieldBytes
+    }
+
+    /// From 1, the most preferred, to 101 for no preference.
+    var rank: Int {
+        parameter("PREF").map { Int($0) ?? 1 } ?? (writtenTypes.contains { $0.lowercased() == "pref" } ? 1 : 101)
+    }
+
+    /// Its types as one label. Voice counts only beside fax, where it isn't taken for granted.
+    var typeLabel: String? {
+        let types = writtenTypes.map {
+            Labels.label(for: $0.uppercased().hasPrefix("X-") ? String($0.dropFirst(2)) : $0)
+        }
+        let told = types.filter {
+            !Self.silentTypes.contains($0.lowercased()) || ($0 == "voice" && types.contains("fax"))
+        }
+        return told.distinct.joined(separator: ",").nonEmpty
+    }
+
+    func parameter(_ name: String) -> String? { parameters.first { $0.name == name }?.value }
+
+    /// Whether it has a parameter besides these.
+    func hasParameter(besides known: [String]) -> Bool { parameters.contains { !known.contains($0.name) } }
+
+    /// The property as it is kept for a later export. One whose name can't be written gets it as its label.
+    func other(originalOf key: String? = nil) -> OtherProperty {
+        var property = OtherProperty(name: name, value: picture?.base64EncodedString() ?? value, label: groupLabel)
+        property.originalOf = key
+        if !property.isWritable { property = OtherProperty(name: "X-CUSTOM", value: value, label: name) }
+        let written = parameters.filter { OtherProperty.isName($0.name) }.map { name, value in
+            let needsQuotes = value.contains { ":; =".contains($0) || ($0 == "," && name != "TYPE") }
+            return name + "=" + (needsQuotes ? "\"\(value.safeForTerminal)\"" : value.safeForTerminal)
+        }
+        property.parameters = (written + (picture == nil ? [] : ["ENCODING=b"])).joined(separator: ";").nonEmpty
+        if !property.isWritable { property.parameters = nil }
+        return property
+    }
+
+    private var writtenTypes: [String] {
+        parameters.filter { $0.name == "TYPE" }.flatMap { $0.value.split(separator: ",") }
+            .compactMap { String($0).trimmed.nonEmpty }
+    }
+
+    /// In version 2.1 a backslash is mostly just that, as in C:\new, and quoted-printable holds real line ends.
+    private static func withNewEscapes(_ text: String, isOld: Bool) -> String {
+        guard text.utf8.contains(where: { $0 == 0x0A || $0 == 0x0D || (isOld && $0 == UInt8(ascii: "\\")) }) else {
+            return text
+        }
+        var bytes: [UInt8] = []
+        var rest = text.utf8[...]
+        while let byte = rest.popFirst() {
+            switch byte {
+            case 0x0D where rest.first == 0x0A: break
+            case 0x0A, 0x0D: bytes += "\\n".utf8
+            case UInt8(ascii: "\\") where isOld && !";,".utf8.contains(rest.first ?? 0): bytes += "\\\\".utf8
+            default: bytes.append(byte)
+            }
+        }
+        return String(decoding: bytes, as: UTF8.self)
     }
 }

@@ -1,9 +1,10 @@
 import FoundationEssentials
 import ShakeProfiles
+import ShakeText
 
 /// Which contacts to read, and how much of each.
 package struct ContactQuery: Sendable {
-    /// Words that must all occur somewhere in the card or the user's remarks, whatever their case and accents.
+    /// Words that must all occur somewhere in the card or the user's remarks, as `Search` compares them.
     package var search: String
     /// Only people who were last met at this time or later.
     package var since: Date?
@@ -25,14 +26,14 @@ package struct ContactQuery: Sendable {
         self.latest = latest
     }
 
-    /// SQLite bounds the depth of an expression, so the words past this many are looked for as one phrase.
-    private static let mostWords = 16
-
     fileprivate var filter: (sql: String, values: [Database.Value]) {
-        let words = search.folded.split(separator: " ", maxSplits: Self.mostWords - 1)
+        let search = Search(search)
+        let anyOf = { (forms: [String]) in forms.map { _ in "instr(folded_text, ?)" }.joined(separator: " OR ") }
+        let words = search.words.map { " AND (\(anyOf($0)))" }.joined()
         return (
-            "WHERE received_at >= ?" + String(repeating: " AND instr(folded_text, ?)", count: words.count),
-            [.real(since?.timeIntervalSince1970 ?? -.infinity)] + words.map { .text(String($0)) }
+            "WHERE received_at >= ? AND (1\(words)\(search.numbers.isEmpty ? "" : " OR " + anyOf(search.numbers)))",
+            [.real(since?.timeIntervalSince1970 ?? -.infinity)]
+                + (search.words.joined() + search.numbers).map { .text($0) }
         )
     }
 }
@@ -64,6 +65,20 @@ extension ContactStore {
         try read { try $0.contact(id, as: ContactQuery(withPictures: withPicture, withMeetings: withMeetings)) }
     }
 
+    /// The contacts with just this name, or else those whose name has all of its words.
+    package func contacts(named typed: String) throws -> [Contact] {
+        let words = typed.folded.split(separator: " ")
+        guard !words.isEmpty else { return [] }
+        var exact: [Contact] = []
+        var partial: [Contact] = []
+        try forEachContact(ContactQuery(search: typed, withPictures: false)) { contact in
+            let name = contact.profile.displayName.folded.split(separator: " ")
+            if name.joined().elementsEqual(words.joined()) { exact.append(contact) }
+            if words.allSatisfy(name.contains) { partial.append(contact) }
+        }
+        return exact.isEmpty ? partial : exact
+    }
+
     package func hasContact(_ id: Int) throws -> Bool {
         try read { try $0.integer("SELECT id FROM contacts WHERE id = ?", [.integer(id)]) != nil }
     }
@@ -86,9 +101,9 @@ extension Database {
         _ clauses: String, _ values: [Value], as query: ContactQuery, each: (Contact) throws -> Void
     ) throws {
         let picture = "(SELECT bytes FROM pictures WHERE contact = this.id)"
-        // An event's name is one line.
+        // The name of an event or of a card holds no tab or line end.
         let meetings = """
-            (SELECT group_concat(CAST(at AS INTEGER) || ' ' || ifnull(event, ''), char(10))
+            (SELECT group_concat(CAST(at AS INTEGER) || char(9) || ifnull(event, '') || char(9) || ifnull(gave, ''), char(10))
             FROM meetings WHERE contact = this.id)
             """
         // Two ranges rather than "<>", so that one device's many cards of one name aren't walked through.
@@ -98,7 +113,7 @@ extension Database {
         let sql = """
             SELECT json, \(query.withPictures ? picture : "NULL"), id, received_at, device, first_met_at, times_met,
                 \(query.withNamesakes ? hasNamesake : "0"),
-                uid, own_note, tags, \(query.withMeetings ? meetings : "NULL")
+                uid, own_note, tags, \(query.withMeetings ? meetings : "NULL"), revised_at
             FROM contacts AS this LEFT JOIN details ON details.contact = this.id \(clauses)
             """
         try run(sql, values) { row in
@@ -107,6 +122,7 @@ extension Database {
                 firstMetAt: row.date(5), timesMet: row.integer(6), hasNamesake: row.integer(7) != 0)
             if !row.isNull(10) {
                 contact.fixedUID = row.optionalText(8)
+                contact.revisedAt = row.isNull(12) ? nil : row.date(12)
                 contact.ownNote = row.optionalText(9)
                 contact.tags = row.bytes(10).split(separator: 0x0A).map { String(decoding: $0, as: UTF8.self) }
             }
@@ -120,12 +136,13 @@ extension Database {
 }
 
 extension Meeting {
-    /// From Unix seconds, a space, and perhaps an event's name.
+    /// From Unix seconds, the event and the card that was given, with tabs between them.
     fileprivate init(line: UnsafeRawBufferPointer) {
-        let space = line.firstIndex(of: 0x20) ?? line.count
-        let seconds = Int(String(decoding: line[..<space], as: UTF8.self)) ?? 0
-        let event = line[space...].dropFirst()
+        let parts = line.split(separator: 0x09, omittingEmptySubsequences: false).map {
+            String(decoding: $0, as: UTF8.self)
+        }
         self.init(
-            at: Date(clamping: Double(seconds)), event: event.isEmpty ? nil : String(decoding: event, as: UTF8.self))
+            at: Date(clamping: Double(Int(parts[0]) ?? 0)), event: parts.dropFirst().first?.nonEmpty,
+            gave: parts.dropFirst(2).first?.nonEmpty)
     }
 }

@@ -8,6 +8,21 @@ extension ContactStore {
         try edit(id) { $0.ownNote = try Remarks.note(text) }
     }
 
+    /// Changes a contact's card. What is added to its lists and note stays when its device is met again.
+    package func editCard(of id: Int, from before: Profile, to draft: Profile, at time: Date) throws {
+        let profile = try Cards.editedContact(draft, from: before)
+        try write { database in
+            var contact = try database.namedContact(id)
+            guard contact.profile == before else { throw ProfileError("It has changed meanwhile. Try again.") }
+            guard profile != contact.profile else { return }
+            try database.addAlias(for: contact)
+            let arrival = Arrival(card: profile, device: contact.device, source: .edit, time: time)
+            try database.change(&contact, to: profile, by: arrival)
+            contact.revisedAt = time
+            try database.save(contact)
+        }
+    }
+
     /// Replaces a contact's tags with what `change` makes of them, and returns those.
     @discardableResult
     package func changeTags(on id: Int, _ change: ([String]) throws -> [String]) throws -> [String] {
@@ -54,7 +69,7 @@ extension ContactStore {
 
     /// Joins two contacts that are one person, under the first one's number. Meeting either then updates it.
     ///
-    /// Where they differ, the one met later wins. Addresses, notes, tags, meetings and past cards of both are kept.
+    /// Where they differ, the one met later wins. The lists, notes, tags, meetings and past cards of both are kept.
     @discardableResult
     package func merge(_ otherID: Int, into id: Int) throws -> Contact {
         guard id != otherID else { throw ProfileError("Name two different contacts.") }
@@ -72,16 +87,19 @@ extension ContactStore {
             try database.run("DELETE FROM contacts WHERE id = ?", [.integer(otherID)])
 
             // What a device gave counts for more than what a file did.
-            let rank = { (contact: Contact) in (contact.device == Contact.noDevice ? 0 : 1, contact.receivedAt) }
+            let rank = { (contact: Contact) in (contact.hasDevice ? 1 : 0, contact.receivedAt) }
             let later = rank(other) > rank(kept) ? other : kept
             let earlier = later.id == id ? other : kept
             let arrival = Arrival(card: other.profile, device: other.device, source: .merge, time: Date())
-            try database.change(&kept, to: later.profile.joined(with: earlier.profile), by: arrival)
+            let profile = later.profile.joined(with: earlier.profile)
+            try profile.validate(within: .contact)
+            try database.change(&kept, to: profile, by: arrival)
+            kept.revisedAt = arrival.time
             kept.device = later.device
             kept.receivedAt = max(kept.receivedAt, other.receivedAt)
             kept.firstMetAt = min(kept.firstMetAt, other.firstMetAt)
             kept.timesMet += other.timesMet
-            kept.ownNote = try Remarks.note(joining: kept.ownNote, other.ownNote)
+            kept.ownNote = try Remarks.note(Remarks.joining(kept.ownNote, other.ownNote))
             kept.tags = try Remarks.tags(kept.tags + other.tags)
             try database.save(kept)
             return try database.knownContact(id)
@@ -117,16 +135,5 @@ extension Database {
     fileprivate func namedContact(_ id: Int) throws -> Contact {
         guard let contact = try contact(id) else { throw ProfileError("There is no contact \(id).") }
         return contact
-    }
-
-    /// A contact that is merged already has its aliases.
-    fileprivate func addAlias(for contact: Contact) throws {
-        try run(
-            """
-            INSERT INTO aliases (device, user_id, folded_name, json, contact)
-            SELECT ?1, ?2, ?3, ?4, ?5 WHERE NOT EXISTS (SELECT 1 FROM aliases WHERE contact = ?5)
-            """,
-            identity(of: contact.profile, from: contact.device)
-                + [.text(try contact.profile.storedText()), .integer(contact.id)])
     }
 }

@@ -4,11 +4,13 @@ import ShakeProfiles
 /// A card as it came, and what it changed.
 package struct PastCard: Encodable, Equatable, Sendable {
     package enum Source: String, Encodable, Sendable {
-        case meeting, `import`, merge
+        case meeting, `import`, merge, edit
     }
 
-    /// For each contact: the first, and the latest others. So a peer can't fill the disk by changing its card.
+    /// Of a contact's cards from meetings: the first, and the latest others. So a peer can't fill the disk.
     package static let mostKept = 20
+    /// The same for those from imports, merges and edits, which no peer can push out.
+    static let mostKeptOfOwnDoing = 200
 
     package let at: Date
     package let source: Source
@@ -17,7 +19,7 @@ package struct PastCard: Encodable, Equatable, Sendable {
 
     /// What it changed, or else what it held, in lines that are safe to show.
     package var sentences: [String] {
-        let fields = ProfileField.allCases.filter { $0 != .image && profile.has($0) }.map(\.rawValue)
+        let fields = profile.fields.filter { $0 != .image }.map(\.rawValue)
         let holding = "a card of \(profile.displayName.truncated(toWidth: 60)) (\(fields.joined(separator: ", ")))"
         let cause = source == .meeting ? "" : ", by \(source.rawValue)"
         return (changes.isEmpty ? [holding] : changes.map(\.sentence)).map { $0 + cause }
@@ -82,7 +84,7 @@ extension Database {
     /// Until now the contact itself was its only card.
     func beginHistory(of contact: Contact) throws {
         guard try !hasHistory(contact.id) else { return }
-        let source: PastCard.Source = contact.device == Contact.noDevice ? .import : .meeting
+        let source: PastCard.Source = contact.hasDevice ? .meeting : .import
         let first = Arrival(card: contact.profile, device: contact.device, source: source, time: contact.firstMetAt)
         try addCard(first, to: contact.id, changes: [])
     }
@@ -109,11 +111,14 @@ extension Database {
 
     private func trimHistory(of contact: Contact) throws {
         let id = Value.integer(contact.id)
-        try run(
-            """
-            DELETE FROM cards WHERE contact = ?1 AND id > (SELECT min(id) FROM cards WHERE contact = ?1)
-                AND id NOT IN (SELECT id FROM cards WHERE contact = ?1 ORDER BY id DESC LIMIT ?2)
-            """, [id, .integer(PastCard.mostKept - 1)])
+        for (isFromMeeting, most) in [(1, PastCard.mostKept), (0, PastCard.mostKeptOfOwnDoing)] {
+            try run(
+                """
+                DELETE FROM cards WHERE id > (SELECT min(id) FROM cards WHERE contact = ?1) AND id IN (
+                    SELECT id FROM cards WHERE contact = ?1 AND (source = 'meeting') = ?2
+                    ORDER BY id DESC LIMIT -1 OFFSET ?3)
+                """, [id, .integer(isFromMeeting), .integer(most - 1)])
+        }
         try run(
             """
             DELETE FROM old_pictures WHERE contact = ?1

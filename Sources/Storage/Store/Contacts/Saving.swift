@@ -21,7 +21,7 @@ extension Database {
         contact.fixedUID = isUIDTaken == nil ? usualUID : "\(device).\(id)"
         // With neither key nor id, nothing else tells it from the first import of any other store.
         if usualUID == Contact.noDevice { contact.fixedUID = "\(device).\(UInt64.random(in: 0...UInt64.max))" }
-        try savePicture(of: contact)
+        if card.has(.image) { try savePicture(of: contact) }
         return contact
     }
 
@@ -45,27 +45,33 @@ extension Database {
             ])
         let uid = contact.uid == contact.usualUID ? nil : contact.uid
         try run("DELETE FROM details WHERE contact = ?", [id])
-        guard uid != nil || contact.ownNote != nil || !contact.tags.isEmpty else { return }
+        guard uid != nil || contact.ownNote != nil || !contact.tags.isEmpty || contact.revisedAt != nil else { return }
         try run(
-            "INSERT INTO details (contact, uid, own_note, tags) VALUES (?, ?, ?, ?)",
-            [id, .text(uid), .text(contact.ownNote), .text(contact.tags.joined(separator: "\n"))])
+            "INSERT INTO details (contact, uid, own_note, tags, revised_at) VALUES (?, ?, ?, ?, ?)",
+            [
+                id, .text(uid), .text(contact.ownNote), .text(contact.tags.joined(separator: "\n")),
+                contact.revisedAt.map(Value.time) ?? .blob(nil),
+            ])
+    }
+
+    /// Makes the texts by which contacts are found, after a change in how texts are folded.
+    func foldTextsAnew() throws {
+        for id in try all("SELECT id FROM contacts", read: { $0.integer(0) }) {
+            try save(knownContact(id, as: ContactQuery(withPictures: false)))
+        }
+        for alias in try all(
+            "SELECT json, NULL, id FROM aliases", read: { (card: try profile(in: $0), id: $0.integer(2)) })
+        {
+            try run(
+                "UPDATE aliases SET folded_name = ? WHERE id = ?", [.text(alias.card.foldedName), .integer(alias.id)])
+        }
     }
 
     func savePicture(of contact: Contact) throws {
-        guard let picture = contact.profile.userImage else { return }
+        guard let picture = contact.profile.userImage else {
+            return try run("DELETE FROM pictures WHERE contact = ?", [.integer(contact.id)])
+        }
         try run(
             "INSERT OR REPLACE INTO pictures (contact, bytes) VALUES (?, ?)", [.integer(contact.id), .blob(picture)])
-    }
-}
-
-extension Contact {
-    /// Every text, each telephone number once more as bare digits, and each tag after a "#".
-    fileprivate func searchText(events: [String]) -> String {
-        var texts = ProfileField.allCases.flatMap(profile.texts(of:))
-        texts += profile.phones.map { $0.filter(\.isNumber) }
-        texts += profile.nameParts?.texts ?? []
-        texts += tags.map { "#" + $0 }
-        texts += events + [ownNote ?? ""]
-        return texts.joined(separator: " ").folded
     }
 }

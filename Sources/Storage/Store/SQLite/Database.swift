@@ -36,6 +36,8 @@ final class Database {
 
     /// What errors call it.
     let path: String
+    /// Why a write is refused, if this connection is only for reading.
+    var readOnlyReason = StoreError.Reason.notPermitted
     private var handle: OpaquePointer?
     private var prepared: [String: OpaquePointer] = [:]
 
@@ -161,7 +163,7 @@ final class Database {
         case SQLITE_CORRUPT, SQLITE_NOTADB, SQLITE_ERROR: throw refusal(.damaged(message))
         case SQLITE_FULL: throw StoreError(path: path, reason: .diskFull)
         case SQLITE_BUSY, SQLITE_LOCKED: throw StoreError(path: path, reason: .busy)
-        case SQLITE_READONLY, SQLITE_PERM: throw StoreError(path: path, reason: .notPermitted)
+        case SQLITE_READONLY, SQLITE_PERM: throw StoreError(path: path, reason: readOnlyReason)
         default:
             let code = sqlite3_system_errno(handle)
             throw code == 0 ? StoreError(path: path, reason: .other(message)) : StoreError(path: path, errno: code)

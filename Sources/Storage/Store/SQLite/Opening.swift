@@ -33,7 +33,9 @@ extension Database {
     ///
     /// Checking every page of a store larger than `checkedBytes` would take too long; there, damage is found when a
     /// page is used.
-    static func open(_ path: String, checkedBytes: Int) throws -> Database {
+    ///
+    /// - Parameter holdsFolder: Whether the caller has the data folder's lock, so that no other device can be running.
+    static func open(_ path: String, checkedBytes: Int, holdsFolder: Bool = false) throws -> Database {
         let database = try Database(path: path)
         let version = try Schema.checkedVersion(of: database)
         if version > 0, checkedBytes > 0 { try database.checkEveryPage(upTo: checkedBytes) }
@@ -41,6 +43,12 @@ extension Database {
             script: "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -1024;"
                 + "PRAGMA journal_size_limit = 4194304")
         if version < Schema.version {
+            // A device of this version would have migrated the store, so one that holds the lock is older.
+            let lock = Glibc.open(folder(holding: path), O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+            defer { close(lock) }
+            if version > 0, !holdsFolder, flock(lock, LOCK_SH | LOCK_NB) != 0, errno == EWOULDBLOCK {
+                return try database.readableAsThisVersion(refusingWrites: .olderDeviceIsRunning)
+            }
             try database.useWriteAheadLog()
             try Schema.migrate(database)
         }
@@ -49,10 +57,10 @@ extension Database {
     }
 
     /// The same, but on a disk that is read-only or full it still gives a connection that can read.
-    static func openAnyhow(_ path: String, checkedBytes: Int) throws -> Database {
+    static func openAnyhow(_ path: String, checkedBytes: Int, holdsFolder: Bool = false) throws -> Database {
         do {
             try checkWritable(path)
-            return try open(path, checkedBytes: checkedBytes)
+            return try open(path, checkedBytes: checkedBytes, holdsFolder: holdsFolder)
         } catch let error as StoreError where error.reason == .diskFull {
             // There is no room for the index that SQLite shares between processes.
             let database = try Database(path: path)
@@ -75,13 +83,14 @@ extension Database {
     }
 
     /// For a store that can't be migrated where it is: a temporary copy is, which stays in memory up to 32 MiB.
-    private func readableAsThisVersion() throws -> Database {
+    private func readableAsThisVersion(refusingWrites reason: StoreError.Reason = .notPermitted) throws -> Database {
         if try Schema.checkedVersion(of: self) == Schema.version { return self }
         let copy = try Database(path: path, opening: "")
         try copy.execute(script: "PRAGMA cache_size = -32768")
         try copy.copy(from: self)
         try Schema.migrate(copy)
         try copy.execute(script: "PRAGMA query_only = ON")
+        copy.readOnlyReason = reason
         return copy
     }
 

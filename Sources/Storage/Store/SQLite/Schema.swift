@@ -119,7 +119,37 @@ enum Schema {
         CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
         INSERT INTO settings (name, value) VALUES ('store', lower(hex(randomblob(8)))), ('event', NULL);
         """,
+        """
+        ALTER TABLE details ADD COLUMN revised_at REAL;
+        -- The name of the own card that was given.
+        ALTER TABLE meetings ADD COLUMN gave TEXT;
+        DROP INDEX meetings_by_contact;
+        CREATE INDEX meetings_by_contact ON meetings (contact, at, event, gave);
+        CREATE INDEX meetings_with_event ON meetings (contact, event) WHERE event IS NOT NULL;
+        CREATE INDEX meetings_in_person ON meetings (contact) WHERE exchange NOT GLOB 'import-*';
+
+        -- With the name, so that many cards under one key are not walked through.
+        DROP INDEX contacts_by_device;
+        CREATE INDEX contacts_by_device ON contacts (device, user_id, folded_name);
+        DROP INDEX aliases_by_device;
+        CREATE INDEX aliases_by_device ON aliases (device, folded_name, user_id);
+
+        -- The JSON of what the card holds and does not give.
+        ALTER TABLE own_cards ADD COLUMN withheld TEXT;
+        -- What its key is made from. A card without one uses the device's key.
+        ALTER TABLE own_cards ADD COLUMN key_seed BLOB;
+        -- What imports have replaced.
+        CREATE TABLE replaced_cards (
+            id INTEGER PRIMARY KEY,
+            card TEXT NOT NULL REFERENCES own_cards (name) ON DELETE CASCADE,
+            json TEXT NOT NULL,
+            picture BLOB,
+            withheld TEXT);
+        """,
     ]
+
+    /// Since this version, `folded_name` and `folded_text` have been made as they are today.
+    private static let foldingVersion = 3
 
     static var version: Int { migrations.count }
 
@@ -153,6 +183,7 @@ enum Schema {
             // Rows that someone orphaned by hand are no reason to refuse the store.
             let orphansBefore = try orphans(in: database)
             for step in steps.dropFirst(found) { try database.execute(script: step) }
+            if found < foldingVersion { try database.foldTextsAnew() }
             guard try orphans(in: database) <= orphansBefore else {
                 throw StoreError(path: database.path, reason: .other("bringing it up to date would lose contacts"))
             }

@@ -101,6 +101,9 @@ EMBED("Sources/Apps/Web/Pages/Owner/device.js")
 #if __has_include("Sources/Apps/Web/Pages/Owner/editor.js")
 EMBED("Sources/Apps/Web/Pages/Owner/editor.js")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/fields.js")
+EMBED("Sources/Apps/Web/Pages/Owner/fields.js")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/index.html")
 EMBED("Sources/Apps/Web/Pages/Owner/index.html")
 #endif

@@ -16,7 +16,7 @@ import Testing
     @Test func anEmptySharedFieldIsNamed() throws {
         let offer = try Cards.offer(aiko, sharing: [.name, .emails, .image])
         #expect(offer.profile == Profile(userName: "Aiko"))
-        #expect(offer.warnings == ["Your profile has no image or emails to share, so it goes without."])
+        #expect(offer.warnings == ["Your card has no image or emails to share, so it goes without."])
         #expect(try Cards.offer(aiko, sharing: [.name, .phones]).warnings.isEmpty)
         #expect(throws: CardError.nothingToShare) { try Cards.offer(aiko, sharing: [.emails]) }
     }
@@ -47,7 +47,7 @@ import Testing
     @Test func partsAndLabelsGoWithWhatTheyBelongTo() throws {
         var card = aiko
         card.nameParts = NameParts(given: "Aiko")
-        card.setList(\.phones, typed: ["Mobile: 112", "tel:113"])
+        card.set(.phones, typed: ["Mobile: 112", "tel:113"])
         #expect(card.phones == ["112", "tel:113"] && card.labels == ["112": "cell"])
         #expect(card.sharing([.id]) == Profile(userID: "aiko"))
         var handedOn = card
@@ -55,9 +55,65 @@ import Testing
         #expect(try Cards.edited(handedOn, from: card).profile.nameParts == nil)
     }
 
-    @Test func aPeersSlipInTheNewKeysCostsOnlyThem() throws {
-        let json = #"{"userName": "A", "phones": ["1"], "nameParts": 7, "labels": {"1": "work", "2": "stray"}}"#
-        let card = try JSONDecoder().decode(Profile.self, from: Data(json.utf8))
-        #expect(card.userName == "A" && card.nameParts == nil && card.labels == ["1": "work"])
+    @Test(arguments: [
+        (ProfileField.phones, "Boat Phone: +1 202", Entry("+1 202", label: "Boat Phone")),
+        (.phones, "Work Fax:112", Entry("112", label: "work,fax")), (.emails, "a@example.org", Entry("a@example.org")),
+        (.links, "https://example.org:8080", Entry("https://example.org:8080")),
+        (.links, "example.org:8080/a", Entry("example.org:8080/a")),
+        (.links, "Blog:https://example.org", Entry("https://example.org", label: "Blog")),
+        (.handles, "LINE： aiko", Entry("aiko", label: "LINE")), (.handles, "@a:example.org", Entry("@a:example.org")),
+        (.title, "Lead: maps", Entry("Lead: maps")), (.reading, "たなか；あいこ", Entry(parts: ["たなか", "あいこ"])),
+        (.addresses, "Work: 1 Lane; Oslo;; 0150", Entry(parts: ["1 Lane", "Oslo", "", "0150"], label: "work")),
+    ]) func typedLinesAreRead(field: ProfileField, line: String, entry: Entry) {
+        #expect(field.definition.entry(typed: line) == entry)
+    }
+
+    @Test func slipsOfTypingAreMended() throws {
+        var card = Profile(userName: "Taro", emails: ["ｔａｒｏ＠ｅｘａｍｐｌｅ．ｊｐ"], phones: ["０９０－００００－００００"])
+        card.set(.links, typed: ["example.org/taro", "X: @taro"])
+        let saved = try Cards.edited(card, from: nil).profile
+        #expect(saved.emails == ["taro@example.jp"] && saved.phones == ["090-0000-0000"])
+        #expect(saved.links == ["https://example.org/taro"] && saved.handles == [Handle(service: "X", name: "@taro")])
+    }
+
+    @Test(
+        arguments: [
+            ("1990-05-09", "1990-05-09"), ("1990/5/9", "1990-05-09"), ("19900509", "1990-05-09"), ("02-29", "--02-29"),
+            ("--0509", "--05-09"), ("１９９０年５月９日", "1990-05-09"), ("05/09/1990", nil), ("1990-02-30", nil), ("soon", nil),
+        ] as [(String, String?)]) func aBirthdayIsADateOrIsRefused(typed: String, kept: String?)
+    {
+        var card = aiko
+        card.birthday = typed
+        #expect((try? Cards.edited(card, from: nil))?.profile.birthday == kept)
+    }
+
+    @Test func anImportedCardGivesOnlyWhatABusinessCardWould() throws {
+        let whole = try vCard(
+            "FN:Mira", "BDAY:1990-05-09", "ADR;TYPE=WORK;GEO=\"geo:1,2\":;;Works;;;;", "ADR;TYPE=HOME:;;Home;;;;",
+            "ADR:;;Cabin;;;;", "item1.X-ABRELATEDNAMES:Jo", "item1.X-ABLabel:Spouse", "LOGO:https://example.org/l"
+        ).profile
+        var card = CardContents(importing: whole)
+        var expected = Profile(userName: "Mira")
+        expected.addresses = [PostalAddress(label: "work", street: "Works")]
+        #expect(card.given == expected && card.withheld.fields == [.addresses, .birthday, .other])
+
+        card.give([.birthday, .other])
+        try card.given.validate()
+        #expect(card.given.birthday == "1990-05-09" && card.given.otherProperties.map(\.value) == ["Jo"])
+        #expect(card.withheld.addresses.count == 2 && card.withheld.otherProperties.map(\.name) == ["LOGO"])
+        #expect(CardContents(importing: whole, over: card.given) == card, "A choice outlasts the next import")
+        try card.withhold([.birthday])
+        #expect(card.given.birthday == nil && card.withheld.birthday == "1990-05-09")
+    }
+
+    @Test(arguments: [
+        #""name": "END", "value": "VCARD""#, #""name": "UID", "value": "x""#, #""name": "a.UID", "value": "x""#,
+        #""name": "PHOTO", "value": "https://example.org""#, #""name": "X-SHAKEMATCH-NOTE", "value": "x""#,
+        #""name": "X-A", "value": "=", "parameters": "ENCODING=QUOTED-PRINTABLE""#,
+        #""name": "X-A", "value": "=", "parameters": "QUOTED-PRINTABLE""#,
+        #""name": "X-A", "value": "x", "parameters": "A=b\nTEL=1""#, #""name": "TEL", "value": "1", "originalOf": "x""#,
+    ]) func aPeerCannotSlipInAPropertyThatSteersAnAddressBook(property: String) throws {
+        let card = try JSONDecoder().decode(Profile.self, from: Data(#"{"otherProperties": [{\#(property)}]}"#.utf8))
+        #expect(throws: ProfileError.self) { try card.validate() }
     }
 }

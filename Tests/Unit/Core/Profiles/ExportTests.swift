@@ -14,10 +14,9 @@ private func export(_ contacts: [Contact], as format: ContactExport.Format) -> [
 
 private func annotated(_ profile: Profile) -> Contact {
     var contact = profile.asContact
-    contact.device = String(repeating: "3f", count: 32)
     contact.ownNote = "Owes me \"tea\";\nask, soon"
     contact.tags = ["maps", "a;b"]
-    contact.meetings = [Meeting(at: contact.receivedAt, event: "Expo; Kyōto")]
+    contact.meetings = [Meeting(at: contact.receivedAt, event: "Expo; Kyōto", gave: "work")]
     return contact
 }
 
@@ -29,6 +28,7 @@ private func annotated(_ profile: Profile) -> Contact {
             var generator = SeededGenerator(seed: seed)
             let profiles = (0..<2).map { _ in Profile.random(using: &generator) }
             let cards = try ImportedCard.all(in: export(profiles, as: format))
+            try #require(zip(cards, profiles).flatMap { $0.profile.changes(since: $1) } == [], "seed \(seed)")
             #expect(cards.map(\.profile) == profiles, "seed \(seed)")
             #expect(cards.allSatisfy { $0.warnings.isEmpty }, "seed \(seed)")
         }
@@ -40,7 +40,7 @@ private func annotated(_ profile: Profile) -> Contact {
         for profile in [Profile(userName: "A", note: "Hello"), Profile(emails: ["a@example.org"]), Profile()] {
             let contact = annotated(profile)
             let card = try ImportedCard.all(in: export([contact], as: format))[0]
-            #expect(card.profile == profile && card.leftOut.isEmpty)
+            #expect(card.profile == profile)
             #expect(card.record.ownNote == contact.ownNote && card.record.tags == contact.tags)
             #expect(card.record.meetings == contact.meetings && card.record.device == contact.device)
         }
@@ -64,6 +64,19 @@ private func annotated(_ profile: Profile) -> Contact {
         ["N:森田;花;;;", "FN:森田 花", "TEL;TYPE=CELL:+81 90 0000 0000", "EMAIL;TYPE=WORK:hana@example.org"],
         ["N:de la Vega;Inés;;Dr.;PhD", "FN:Dr. Inés de la Vega\\, PhD", "URL:https://example.org/map?at=1,2;z=3"],
         ["N:Doe;Jo;Ann,Lee;;Jr.,M.D.", "FN:Jo Doe", "item1.TEL:112", "item1.X-ABLabel:Ski hut"],
+        ["BDAY:--0509", "ADR;TYPE=WORK:Box 1;Flat 2;1 Birch Lane;Oslo;;0150;Norway", "X-PHONETIC-FIRST-NAME:Meera"],
+        [
+            "N;SORT-AS=\"Orusen,Mira\":Olsen;Mira;;;", "ORG:Birch Works;Sales;North",
+            "URL;TYPE=WORK:https://example.org",
+        ],
+        ["item1.TEL:113", "item1.X-ABLabel:_$!<AssistantPhone>!$_", "NICKNAME:Mi,Mimi", "ROLE:Buyer", "GENDER:F;she"],
+        ["item1.ADR;TYPE=HOME:;;1 Lane;;;;", "item1.X-ABADR:no", "item2.X-ABDATE:2001-02-03", "item2.X-ABLabel:Met"],
+        ["IMPP;X-SERVICE-TYPE=Skype:skype:mira", "X-SOCIALPROFILE;TYPE=twitter;X-USER=mira:http://twitter.com/mira"],
+        ["TITLE:Cook", "TITLE:Driver", "ORG:A", "ORG:B;C", "KEY;TYPE=PGP;ENCODING=b:AAAA", "CATEGORIES:myContacts"],
+        [
+            "PHOTO;VALUE=uri:https://example.org/a", "X-Q;A=\"b:c\":one\\, two\\nthree;four",
+            "BDAY;VALUE=text:in spring",
+        ],
         ["N:;Morita Hana;;;", "FN:Morita Hana"], ["N:;;;;", "FN:Harbour Bakery", "ORG:Harbour Bakery"],
     ]) func aCardLeavesAsItCame(lines: [String]) throws {
         let file = (["BEGIN:VCARD", "VERSION:3.0"] + lines + ["END:VCARD"]).joined(separator: "\r\n")
@@ -74,16 +87,46 @@ private func annotated(_ profile: Profile) -> Contact {
                 of: lines))
     }
 
-    @Test func outlookHasAPlaceForEverything() {
-        var profile = Profile(
-            userName: "森田 花", emails: ["1@x", "2@x", "3@x", "4@x"], phones: ["+81 1", "2", "=3", "4"])
+    @Test func aHandleGoesOutAsALinkOrElseInTheNoteToo() throws {
+        var profile = Profile(userName: "A")
+        profile.set(.handles, typed: ["Mastodon: @a@example.org", "Signal: a.01"])
+        let text = String(decoding: try export([profile], as: .vcard), as: UTF8.self)
+        for line in [
+            "item1.URL;X-USER=@a@example.org:https://example.org/@a", "item1.X-ABLabel:Mastodon",
+            "item2.IMPP;X-SERVICE-TYPE=Signal:x-apple:a.01", "NOTE:Signal: a.01",
+        ] { #expect(text.contains("\r\n\(line)\r\n"), "\(text)") }
+    }
+
+    @Test func outlookHasAPlaceForEverything() throws {
+        var profile = Profile(userName: "森田 花", emails: ["1@x", "2@x", "3@x", "4@x"], note: "- one")
         profile.nameParts = NameParts(family: "森田", given: "花")
-        profile.labels = ["+81 1": "cell", "2": "work,fax", "4": "fax"]
+        profile.set(.phones, typed: ["+81 1", "work,fax: 2", "=3", "fax: 4"])
+        profile.set(.addresses, typed: ["work: 1 Lane; Oslo;; 0150"])
+        profile.birthday = "--05-09"
         var contact = profile.asContact
         contact.tags = ["a", "b"]
         contact.ownNote = "Tea"
-        let row = #","花",,"森田",,,,"1@x","2@x","3@x",+81 1,,,,,2,,"'=3",,,"a;b","4@x\#nPhone (fax): 4\#nMy note: Tea""#
-        #expect(String(decoding: export([contact], as: .outlook), as: UTF8.self).split(separator: "\r\n")[1] == row)
+        let file = export([contact], as: .outlook)
+        #expect(!file.contains(UInt8(ascii: "'")) && file.firstRange(of: "\"\u{2060}- one".utf8) != nil)
+        let read = try ImportedCard.all(in: file)[0]
+        #expect(read.profile.labelledTexts(of: .phones) == ["+81 1 (cell)", "2 (work,fax)", "=3 (other)"])
+        #expect(read.profile.addresses == profile.addresses && read.profile.nameParts == profile.nameParts)
+        #expect(read.profile.note == "- one\nE-mail: 4@x\nPhone (fax): 4\nBirthday: 9 May\nMy note: Tea")
+        #expect(read.record.tags == contact.tags)
+    }
+
+    @Test func ourCSVComesBack() throws {
+        let whole = try vCard(
+            "FN:=Mira", "N:Olsen;Mira;;Dr.;", "TEL;TYPE=Boat Phone:+47 1", "TEL:0123", "BDAY:--05-09",
+            "PRONOUNS:she/her",
+            "ADR;TYPE=WORK:;;A\\; B: 1\\n-C;Oslo;;0150;", "ADR:;;At: home;;;;", "IMPP:skype:mira",
+            "X-Q;A=\"b:c\":1\\,2;3",
+            "X-PHONETIC-LAST-NAME:おるせん", "NOTE:it's\\n- one; @two")
+        let contact = annotated(whole.profile)
+        let read = try ImportedCard.all(in: export([contact], as: .csv))[0]
+        #expect(read.profile == whole.profile && read.record.device == contact.device)
+        #expect(read.record.ownNote == contact.ownNote && read.record.tags == contact.tags)
+        #expect(read.record.meetings.events == contact.meetings.events)
     }
 
     @Test func vCardLinesAreShortAndEachIsWholeUTF8() throws {
@@ -118,6 +161,6 @@ private func annotated(_ profile: Profile) -> Contact {
         ("say \"hi\", ok", "say \"\"hi\"\", ok"), ("＝1", "'＝1"),
     ]) func noCellIsAFormula(name: String, cell: String) throws {
         let text = String(decoding: try export([Profile(userName: name)], as: .csv), as: UTF8.self)
-        #expect(text.hasSuffix("\"3f9a\",\"\(cell)\",,,,,,,,,,\r\n"))
+        #expect(text.contains("3f9a\",\"\(cell)\",,,"))
     }
 }

@@ -4,20 +4,23 @@ import ShakeTestSupport
 import Testing
 
 /// Reads one card. `\xNN` in a line stands for that byte.
-private func card(_ version: String, _ lines: String...) throws -> ImportedCard {
+private func card(_ version: String, _ lines: String..., encoding: String? = nil) throws -> ImportedCard {
     let text = (["BEGIN:VCARD", "VERSION:" + version] + lines + ["END:VCARD", ""]).joined(separator: "\r\n")
     let pieces = text.split(separator: "\\x")
     let bytes =
         Array(pieces[0].utf8)
         + pieces.dropFirst().flatMap { [UInt8($0.prefix(2), radix: 16) ?? 0] + $0.utf8.dropFirst(2) }
-    let cards = try ImportedCard.all(in: bytes)
+    let cards = try ImportedCard.all(in: bytes, encoding: encoding)
     try #require(cards.count == 1)
     return cards[0]
 }
 
 extension Profile {
-    fileprivate func with(_ parts: NameParts? = nil, labels: [String: String] = [:]) -> Profile {
+    fileprivate func with(_ parts: NameParts? = nil, labels: [String: String] = [:], department: String? = nil)
+        -> Profile
+    {
         var profile = self
+        profile.department = department
         profile.nameParts = parts
         profile.labels = labels
         return profile
@@ -36,7 +39,9 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
             "X-ANDROID-CUSTOM:vnd.android.cursor.item/nickname;Ai;1;;;")
         let expected = Profile(userName: "田中 愛子", userImage: jpegStart, phones: ["2", "1", "3"], title: "A")
             .with(NameParts(family: "田中", given: "愛子"), labels: ["1": "home", "2": "cell", "3": "A"])
-        #expect(read.profile == expected && read.leftOut == ["X-ANDROID-CUSTOM"])
+        #expect(
+            read.profile.without([.other]) == expected
+                && read.profile.otherProperties.map(\.name) == ["X-ANDROID-CUSTOM"])
         #expect(read.warnings.isEmpty)
     }
 
@@ -49,9 +54,10 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
             "PHOTO;X-ABCROP-RECTANGLE=ABClipRect_1&0&0&9&9&Zm9v==;ENCODING=b;TYPE=JPEG:/9j/4A==")
         let expected = Profile(
             userName: "Crane, Ltd", userImage: jpegStart, emails: ["a@example.org", "b@example.org"],
-            links: ["http://example.org", "https://example.org/a"], organisation: "Crane, Ltd"
+            links: ["http://example.org"], organisation: "Crane, Ltd"
         ).with(labels: ["a@example.org": "other"])
-        #expect(read.profile == expected)
+        #expect(read.profile.without([.other, .handles]) == expected)
+        #expect(read.profile.labelledTexts(of: .handles) == ["a (x)", "a (other)"])
     }
 
     @Test func google() throws {
@@ -60,11 +66,11 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
             "NOTE:At 9\\: \\\"tea\\\"\\nBye",
             "PHOTO:https://example.org/", " photo", "CATEGORIES:myContacts")
         #expect(
-            read.profile
+            read.profile.without([.other])
                 == Profile(
-                    userName: "Dr Ben Okafor", organisation: "Maps, Survey", title: "Lead", note: "At 9: \"tea\"\nBye"
-                ).with(NameParts(family: "Okafor", given: "Ben", prefix: "Dr")))
-        #expect(read.warnings.count == 1 && read.warnings[0].contains("fetched"))
+                    userName: "Dr Ben Okafor", organisation: "Maps", title: "Lead", note: "At 9: \"tea\"\nBye"
+                ).with(NameParts(family: "Okafor", given: "Ben", prefix: "Dr"), department: "Survey"))
+        #expect(read.profile.labelledTexts(of: .other) == ["https://example.org/photo (PHOTO)"])
     }
 
     @Test func outlook() throws {
@@ -77,10 +83,11 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
             "PHOTO;TYPE=JPEG;ENCODING=BASE64:", " /9j/", " 4A==", "",
             "X-MS-OL-DESIGN;CHARSET=utf-8:<card xmlns=\"http://a\"/>")
         let expected = Profile(
-            userName: "Jörg Müller", userImage: jpegStart, emails: ["j@example.org"], organisation: "A, B €, Sales",
+            userName: "Jörg Müller", userImage: jpegStart, emails: ["j@example.org"], organisation: "A, B €",
             title: "Buyer", note: "C:\\new\ntwo three"
-        ).with(NameParts(family: "Müller", given: "Jörg"))
-        #expect(read == ImportedCard(profile: expected, leftOut: ["postal address", "public key"]))
+        ).with(NameParts(family: "Müller", given: "Jörg"), department: "Sales")
+        #expect(read.profile.without([.other]) == expected && read.warnings.isEmpty)
+        #expect(read.profile.shown(.other).map(\.label) == ["LABEL", "KEY", "X-MS-OL-DESIGN"])
     }
 
     @Test func versionFour() throws {
@@ -88,12 +95,9 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
             "4.0", "fn;LANGUAGE=en;X-A=\"a:b;c\":Aiko", "UID:urn:uuid:1", "TEL;VALUE=uri;PREF=2:tel:+1-2",
             "TEL;VALUE=uri;TYPE=\"work,voice\";PREF=1:tel:+1-1;ext=7", "PHOTO:https://example.org/a",
             "PHOTO:data:image/jpeg;base64\\,/9j/4A")
-        #expect(
-            read
-                == ImportedCard(
-                    profile: Profile(
-                        userName: "Aiko", userID: "urn:uuid:1", userImage: jpegStart, phones: ["+1-1;ext=7", "+1-2"]
-                    ).with(labels: ["+1-1;ext=7": "work"])))
+        let expected = Profile(
+            userName: "Aiko", userID: "urn:uuid:1", userImage: jpegStart, phones: ["+1-1;ext=7", "+1-2"])
+        #expect(read.profile.without([.other]) == expected.with(labels: ["+1-1;ext=7": "work"]))
     }
 
     @Test(arguments: [
@@ -107,10 +111,24 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
         #expect(try card("2.1", line) == ImportedCard(profile: Profile(userName: name)))
     }
 
-    @Test(arguments: [("FN:Zo\\xEB", "Zoë"), ("FN;CHARSET=UTF-8:Zo\\xEB", "Zoë"), ("FN;CHARSET=UTF-8:Zoë\\x80", "Zoë")])
-    func aGuessedEncodingIsReported(line: String, name: String) throws {
-        let read = try card("2.1", line)
-        #expect(read.profile.userName == name && read.warnings.count == 1)
+    @Test(arguments: ["FN:Zo\\xEB", "FN;CHARSET=UTF-8:Zo\\xEB", "FN;QUOTED-PRINTABLE:Zo=EB"])
+    func anEncodingIsNeverGuessed(line: String) throws {
+        let error = thrown(ProfileError.self) { _ = try card("2.1", line) }
+        #expect(error?.description.contains("Line 3") == true && error?.description.contains("--encoding") == true)
+        #expect(try card("2.1", line, encoding: "windows-1252").profile.userName == "Zoë")
+    }
+
+    @Test func aNamedEncodingIsOnlyForFilesThatAreNotUnicode() throws {
+        let read = try card(
+            "2.1", "N:\\x90\\x58;\\x95\\x5C", "SOUND;X-IRMC-N:\\xD3\\xD8;\\xCA\\xC5;;;", encoding: "shift_jis")
+        #expect(read.profile.userName == "森 表" && read.profile.reading == NameParts(family: "ﾓﾘ", given: "ﾊﾅ"))
+        #expect(try card("3.0", "FN:森", encoding: "shift_jis").profile.userName == "森")
+        #expect(throws: ProfileError.self) { try card("3.0", "FN:A", encoding: "nonsense") }
+    }
+
+    @Test func aStrayByteInLabelledTextIsReported() throws {
+        let read = try card("2.1", "FN;CHARSET=UTF-8:Zoë\\x80")
+        #expect(read.profile.userName == "Zoë" && read.warnings.count == 1)
     }
 
     @Test func whatCanOnlyBeGuessedIsNamed() throws {
@@ -123,20 +141,69 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
         #expect(read == ImportedCard(profile: Profile(emails: ["zoe@example.org"])))
     }
 
-    @Test func aSecondLabelOfOneNumberIsSaidToBeLeftOut() throws {
-        let read = try card("3.0", "TEL;TYPE=work:111", "TEL;TYPE=fax:111")
-        #expect(read.profile.labels == ["111": "work"] && read.leftOut == ["further labels of one address or number"])
+    @Test(arguments: [
+        (["TEL;TYPE=FAX:1", "TEL;TYPE=VOICE:1"], "fax,voice"), (["TEL;TYPE=work:1", "TEL;TYPE=home:1"], "work,home"),
+        (["TEL;TYPE=Boat Phone:1"], "Boat Phone"), (["TEL;TYPE=\"Summer House\":1"], "Summer House"),
+        (["TEL;X-Cabin:1"], "Cabin"), (["a.TEL:1", "a.X-ABLabel:_$!<AssistantPhone>!$_"], "assistant"),
+    ]) func labelsAreKeptAsTheyWereWritten(lines: [String], label: String) throws {
+        #expect(
+            try card("3.0", lines.joined(separator: "\r\n")).profile
+                == Profile(phones: ["1"]).with(labels: ["1": label]))
+    }
+
+    @Test func anAddressLosesTheNameBeforeIt() throws {
+        #expect(try card("3.0", "EMAIL:\"Mira\" <mira@example.org>").profile.emails == ["mira@example.org"])
     }
 
     @Test func aCompanyGoesByItsName() throws {
-        let read = try card("3.0", "N:;;;;", "FN:", "ORG:Harbour Bakery", "ADR:;;;;;;", "BDAY:1990-01-01")
+        let read = try card("3.0", "N:;;;;", "FN:", "ORG:Harbour Bakery", "ADR:;;;;;;")
         #expect(read.profile == Profile(userName: "Harbour Bakery", organisation: "Harbour Bakery"))
-        #expect(read.leftOut == ["birthday"])
     }
 
-    @Test func anAssistantsCardIsNotThePersons() throws {
-        let read = try card("2.1", "AGENT:", "BEGIN:VCARD", "FN:Helper", "TEL:1", "END:VCARD", "FN:Boss")
-        #expect(read.profile == Profile(userName: "Boss"))
+    @Test(arguments: ["AGENT:", ""]) func aCardInsideACardIsNotThePersons(opening: String) throws {
+        let read = try card("2.1", opening, "BEGIN:VCARD", "FN:Helper", "TEL:1", "END:VCARD", "FN:Boss")
+        #expect(read.profile.without([.other]) == Profile(userName: "Boss"))
+        #expect(read.profile.labelledTexts(of: .other) == ["BEGIN:VCARD\nFN:Helper\nTEL:1\nEND:VCARD (AGENT)"])
+    }
+
+    @Test(arguments: [
+        """
+        First Name,Last Name,Organization Name,E-mail 1 - Label,E-mail 1 - Value,Phone 1 - Label,Phone 1 - Value,Labels
+        Mira,Olsen,"Birch, Works",* Work,mira@example.org,Mobile,+47 1 ::: +47 2,* myContacts
+        """,
+        """
+        sep=;
+        Title;First Name;Last Name;Company;Job Title;E-mail Address;E-mail Type;Mobile Phone;Other Phone;Birthday;Private
+        ;;;;
+        ;Mira;Olsen;Birch, Works;;mira@example.org;SMTP;+47 1;+47 2;0/0/00;False
+        """,
+        """
+        Notes:
+        "Some addresses may be missing."
+
+        First Name\tLast Name\tEmail Address\tCompany\tPhone\tPhone 2
+        Mira\tOlsen\tmira@example.org\tBirch, Works\t+47 1\t+47 2
+        """,
+        "MECARD:N:Olsen,Mira;TEL:+47 1;TEL:+47 2;EMAIL:mira@example.org;ORG:Birch\\, Works;;",
+    ]) func otherFormatsGiveTheSameCard(file: String) throws {
+        var cards = try ImportedCard.all(in: Array(file.utf8))
+        cards[0].profile.labels = [:]
+        let expected = Profile(
+            userName: "Mira Olsen", emails: ["mira@example.org"], phones: ["+47 1", "+47 2"],
+            organisation: "Birch, Works")
+        #expect(cards == [ImportedCard(profile: expected.with(NameParts(family: "Olsen", given: "Mira")))])
+    }
+
+    @Test func aTableKeepsEveryColumn() throws {
+        let file = """
+            Name,Address 1 - Label,Address 1 - Formatted,Address 1 - City,Home Address,Relation 1 - Label,Relation 1 - Value,Shoe,Birthday
+            A,Work,"x\ny",Oslo,1 Lane,Spouse,Jo,42,5/9/1990
+            B,,,,,,,,5/19/1990
+            """
+        let cards = try ImportedCard.all(in: Array(file.utf8))
+        #expect(cards[0].profile.labelledTexts(of: .addresses) == ["Oslo (work)", "1 Lane (home)"])
+        #expect(cards[0].profile.labelledTexts(of: .other) == ["42 (Shoe)", "Jo (Spouse)", "5/9/1990 (Birthday)"])
+        #expect(cards[0].warnings.count == 1 && cards.map(\.profile.birthday) == [nil, "1990-05-19"])
     }
 
     @Test(
@@ -154,13 +221,14 @@ private let jpegStart = Data([0xFF, 0xD8, 0xFF, 0xE0])
     }
 
     static let refusals = [
-        ("", "empty"), ("name,email\nAiko,a@b", "no card"), ("[]", "no card"), ("BEGIN:VCARD\nFN:A", "line 1"),
+        ("", "empty"), ("x,y\n1,2", "no card"), ("name,email\n\"Aiko,a@b", "never closed"),
+        ("name,email\nA,B,a@b", "Line 2 has 3"), ("[]", "no card"), ("BEGIN:VCARD\nFN:A", "line 1"),
         ("\nBEGIN:VCARD\nBEGIN:VCARD\nEND:VCARD", "line 2"), ("{\n\"userName\": \"a\",,}", "not valid JSON. Check"),
         (#"{"emails": "a"}"#, "\"emails\" must be a list"), (#"{"userID": 7}"#, "\"userID\" must be a text"),
-        ("[1]", "must be an object"), (String(repeating: "[", count: 10_000), "not valid JSON"),
-        ("BEGIN:VCARD\n" + String(repeating: "TEL:1\n", count: 1001), "over 1000"),
-        ("BEGIN:VCARD\nORG:" + String(repeating: ";", count: 200_000), "far too long"),
-        ("[" + String(repeating: "{},", count: 200_000) + "{}]", "over 200000 values"),
+        ("[1]", "must be an object"), ("{\"a\":" + String(repeating: "[", count: 10_000) + "}", "not valid JSON"),
+        ("[{}", "not valid JSON"),
+        ("BEGIN:VCARD\n" + String(repeating: "TEL:1\n", count: 10_001) + "END:VCARD", "over 10000"),
+        ("{\"a\":[" + String(repeating: "1,", count: 200_000) + "1]}", "over 200000 values"),
     ].map { Refusal(text: $0.0, reason: $0.1) }
 
     @Test(arguments: refusals) func unusableFilesAreRefused(refusal: Refusal) {

@@ -12,8 +12,15 @@ private func json(_ value: some Encodable) throws -> String {
         #expect(try json(Profile(title: "")) == #"{"userID":null,"userImage":null,"userName":null}"#)
     }
 
+    @Test func everyFieldHasItsRow() {
+        #expect(FieldDefinition.all.map(\.field) == ProfileField.allCases)
+        var generator = SeededGenerator(seed: 2)
+        let filled = (0..<10).flatMap { _ in Profile.random(using: &generator).fields }
+        #expect(Set(filled + [.nameParts]) == Set(ProfileField.allCases), "The round trips would miss one")
+    }
+
     @Test func unknownKeysAreSkipped() throws {
-        let text = #"{"userName": "Aiko", "pronouns": {"a": [1]}, "emails": null}"#
+        let text = #"{"userName": "Aiko", "shoes": {"a": [1]}, "emails": null}"#
         #expect(try JSONDecoder().decode(Profile.self, from: Data(text.utf8)) == Profile(userName: "Aiko"))
     }
 
@@ -25,10 +32,10 @@ private func json(_ value: some Encodable) throws -> String {
     }
 
     @Test func theLargestProfileFitsItsJSONLimit() throws {
-        let escapes = String(repeating: "\u{1}", count: ProfileLimits.fieldBytes)
+        let escapes = String(repeating: "\u{1}", count: ProfileLimits.card.fieldBytes)
         var profile = Profile(
             userImage: Data(repeating: 0xFF, count: ProfileLimits.pictureBytes),
-            emails: Array(repeating: escapes, count: ProfileLimits.allTextBytes / ProfileLimits.fieldBytes))
+            emails: Array(repeating: escapes, count: ProfileLimits.card.allTextBytes / ProfileLimits.card.fieldBytes))
         try profile.validate()
         #expect(try JSONEncoder.profiles.encode(profile).count < ProfileLimits.jsonBytes)
         profile.title = "x"
@@ -38,8 +45,8 @@ private func json(_ value: some Encodable) throws -> String {
     @Test(arguments: [
         Profile(userImage: Data(count: ProfileLimits.pictureBytes + 1)),
         Profile(userName: String(repeating: "é", count: 513)),
-        Profile(links: Array(repeating: "", count: 51)),
-        Profile(note: String(repeating: "x", count: ProfileLimits.noteBytes + 1)),
+        Profile(links: Array(repeating: "x", count: 51)),
+        Profile(note: String(repeating: "x", count: ProfileLimits.card.noteBytes + 1)),
     ]) func eachLimitHolds(profile: Profile) {
         #expect(throws: ProfileError.self) { try profile.validate() }
     }
@@ -77,6 +84,7 @@ private func json(_ value: some Encodable) throws -> String {
     @Test func textIsCutAndFolded() {
         #expect("田中あいこ".truncated(toWidth: 6) == "田中…")
         #expect("  JOSÉ\u{200B}  Łukasz Straße Ｂen Иван".folded == "jose lukasz strasse ben иван")
+        #expect("ﾀﾞﾅｶ　タナカ 한글".folded == "だなか たなか 한글")
     }
 
     @Test(arguments: [("Dr. Aiko M. Tanaka Jr.", "AT"), ("田中", "田"), ("🎉 ben", "B"), ("", "?")])

@@ -28,7 +28,13 @@ extension Profile {
         if Bool.random(using: &generator) {
             profile.nameParts = NameParts(family: text(), given: text(), middle: "A,B", suffix: "Jr.;")
         }
-        for address in profile.emails + profile.phones {
+        profile.reading = NameParts(family: text(), given: text())
+        for field in [ProfileField.nickname, .pronouns, .department] { profile[field] = [Entry(text())] }
+        profile.birthday = ["1990-05-09", "--02-29"].randomElement(using: &generator)
+        profile.addresses = list().map { PostalAddress(label: "work", street: $0, city: text(), country: text()) }
+        profile.handles = [Handle(service: "GitHub", name: "aiko")] + list().map { Handle(service: text(), name: $0) }
+        profile.otherProperties = list().map { OtherProperty(name: "X-SHOE", value: "4\\;2;x", label: $0) }
+        for address in profile.emails + profile.phones + profile.links {
             let labels = [nil, "work", "home,fax", "Ski; hut, 2", "cell"]
             profile.labels[address] = labels.randomElement(using: &generator) ?? nil
         }
@@ -38,6 +44,13 @@ extension Profile {
     var asContact: Contact {
         let time = Date(timeIntervalSince1970: 1_769_851_800)
         return Contact(
-            id: 1, receivedAt: time, device: "3f9a", profile: self, firstMetAt: time, timesMet: 1, hasNamesake: false)
+            id: 1, receivedAt: time, device: String(repeating: "3f9a", count: 16), profile: self, firstMetAt: time,
+            timesMet: 1, hasNamesake: false)
     }
+}
+
+/// Reads one card of version 3.0.
+func vCard(_ lines: String...) throws -> ImportedCard {
+    let text = (["BEGIN:VCARD", "VERSION:3.0"] + lines + ["END:VCARD"]).joined(separator: "\r\n")
+    return try ImportedCard.all(in: Array(text.utf8))[0]
 }

@@ -66,6 +66,53 @@ func at(_ seconds: Double) -> Date { Date(timeIntervalSince1970: seconds) }
         #expect(try store.contacts(ContactQuery(withPictures: false)).allSatisfy { $0.profile.userImage == nil })
     }
 
+    @Test(
+        arguments: [
+            ("田中愛子", [1]), ("タナカ", [1]), ("ﾀﾅｶｱｲｺ", [1]), ("0312345678", [1]), ("03 1234 5678", [1]),
+            ("oslo 0150", [1]),
+            ("github", [1]), ("山田 太郎", [2]), ("+81 90 1111 2222", [2]), ("+81 80 1111 2222", []), ("ｙａｍａ", [2]),
+        ] as [(String, [Int])]) func searchIgnoresHowANameOrNumberIsWritten(search: String, found: [Int]) throws
+    {
+        let store = try ContactStore(folder: folder)
+        var first = Profile(userName: "田中 愛子", phones: ["+81 3 1234 5678"])
+        first.set(.reading, typed: ["たなか; あいこ"])
+        first.set(.addresses, typed: ["1 Lane; Oslo;; 0150"])
+        first.set(.handles, typed: ["GitHub: aiko"])
+        let second = Profile(userName: "山田太郎", emails: ["yamada@example.jp"], phones: ["090-1111-2222"])
+        for card in [first, second] { try store.receive(card, from: "A", exchange: card.displayName, at: at(1)) }
+        #expect(try store.contacts(ContactQuery(search: search)).map(\.id) == found)
+    }
+
+    @Test func aNameFindsItsContacts() throws {
+        let store = try ContactStore(folder: folder)
+        for name in ["Ben", "Ben Okafor", "Benita Okafor"] {
+            try store.receive(Profile(userName: name, note: "Aiko"), from: name, exchange: "1", at: at(1))
+        }
+        for (name, found) in [("ben", [1]), ("okafor", [2, 3]), ("BENITA", [3]), ("beni", []), ("aiko", []), ("", [])] {
+            #expect(try store.contacts(named: name).map(\.id) == found, "\(name)")
+        }
+    }
+
+    @Test func onlyANewCardHasAKeyOfItsOwn() throws {
+        let store = try ContactStore(folder: folder)
+        for name in ["work", "private"] { try store.addOwnCard(named: name) }
+        let seeds = try store.ownCards().map(\.keySeed)
+        #expect(seeds.map { $0?.count } == [nil, 32, 32] && seeds[1] != seeds[2])
+    }
+
+    @Test func undoingAnImportLosesNothingEither() throws {
+        let store = try ContactStore(folder: folder)
+        #expect(throws: ProfileError.self) { try store.undoReplacement() }
+        let cards = [aiko, Profile(userName: "B"), Profile(userName: "C")].map {
+            CardContents(given: $0, withheld: Profile(note: $0.userName))
+        }
+        for card in cards { try store.replaceOwnCard(with: card) }
+        for expected in [cards[1], cards[0], cards[2]] {
+            try store.undoReplacement()
+            #expect(try store.ownCard().contents == expected)
+        }
+    }
+
     @Test func aDeletedCardLeavesNoTrace() throws {
         let store = try ContactStore(folder: folder)
         try store.receive(aiko, from: "A", exchange: "1", at: at(10))

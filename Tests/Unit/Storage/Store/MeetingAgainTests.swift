@@ -38,7 +38,9 @@ final class Book {
     }
 
     func `import`(_ file: [UInt8]) throws -> ImportSummary {
-        try store.import(ImportedCard.all(in: file, within: .contacts), at: at(1000))
+        var importing = try ContactImport(into: store, at: at(1000)) { _, _, _ in }
+        try CardFile(file).forEachCard { try importing.add($0) }
+        return try importing.finish()
     }
 }
 
@@ -127,6 +129,36 @@ final class Book {
         #expect(try book.meet(work, from: "B").contact.profile.emails == ["t@example.org", "new@example.org"])
         #expect(try book.everyone().map(\.meetings.count) == [4])
         #expect(throws: ProfileError.self) { try book.store.merge(1, into: 1) }
+    }
+
+    @Test func mergingKeepsBothNotesThePartsOfTheNameAndEveryKey() throws {
+        var first = Profile(userName: "Aiko Tanaka", note: "Maps")
+        first.nameParts = NameParts(family: "Tanaka", given: "Aiko")
+        try book.meet(first)
+        try book.meet(Profile(userName: "Dr. Tanaka", note: "Tides"), from: "B")
+        let merged = try book.store.merge(2, into: 1).profile
+        #expect(merged.note == "Tides\nMaps" && merged.nameParts == first.nameParts)
+        #expect(try book.store.devices(of: 1) == ["B", Book.key])
+        first.note = "Charts"
+        #expect(try book.meet(first).contact.profile.note == "Charts\nTides")
+    }
+
+    @Test func whatAnEditAddsOutlastsAMeeting() throws {
+        try book.meet(aiko)
+        var edited = aiko
+        edited.phones.append("113")
+        edited.userImage = nil
+        edited.department = "Maps"
+        try book.store.editCard(of: 1, from: aiko, to: edited, at: at(15))
+        #expect(try book.everyone()[0].profile == edited && book.store.history(of: 1).map(\.profile) == [aiko, edited])
+        let again = try book.meet(Profile(userName: "Aiko", phones: ["114"])).contact.profile
+        #expect(again.phones == ["114", "113"] && again.department == "Maps")
+    }
+
+    @Test func aMeetingRecordsWhichCardWasGiven() throws {
+        try book.store.receive(aiko, from: Book.key, exchange: "x", at: at(1), gave: "work")
+        try book.meet(aiko)
+        #expect(try book.everyone()[0].meetings.map(\.gave) == ["work", nil])
     }
 
     @Test func mergingKeepsThePictureThatLoses() throws {

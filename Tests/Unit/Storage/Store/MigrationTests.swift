@@ -1,4 +1,5 @@
 import FoundationEssentials
+import Glibc
 import ShakeProfiles
 import ShakeTestSupport
 import Testing
@@ -49,10 +50,10 @@ import Testing
         let path = try copyFirstRelease()
         let dump = { (database: Database, own: String) in
             try [
-                "SELECT id, device, user_id, received_at, first_met_at, times_met, folded_name, folded_text, json FROM contacts",
+                "SELECT id, device, user_id, received_at, first_met_at, times_met, json FROM contacts",
                 "SELECT contact, bytes FROM pictures", "SELECT device, exchange, contact, at FROM meetings",
                 "SELECT device FROM blocked_devices", "SELECT json, picture FROM \(own)",
-            ].map { sql in try database.all(sql) { row in (0..<9).map(row.blob) } }
+            ].map { sql in try database.all(sql) { row in (0..<7).map(row.blob) } }
         }
         let before = try dump(Database(path: path), "own_profile")
         #expect(before.allSatisfy { $0.count == 1 })
@@ -64,6 +65,49 @@ import Testing
         #expect(try store.receive(less, from: ben.device, exchange: "2", at: Date()).contact.profile == ben.profile)
         #expect(try store.history(of: 1).map(\.profile) == [ben.profile, less])
         #expect(try store.receive(aiko, from: "A", exchange: "1", at: Date()).contact.id == 8)
+    }
+
+    private func copySecondRelease() throws -> String {
+        let path = Database.path(in: scratch.path)
+        try FileManager.default.copyItem(atPath: projectPath("Tests/Fixtures/2/data/contacts.sqlite"), toPath: path)
+        return path
+    }
+
+    @Test func theSecondReleasesRowsAllStayAndAreFoundAsNewOnesAre() throws {
+        let path = try copySecondRelease()
+        try Database(path: path).run(
+            "UPDATE contacts SET json = json_set(json, '$.userName', 'タナカ アイコ'), folded_name = 'タナカ アイコ'")
+        let tables = [
+            "contacts": "id, device, user_id, received_at, first_met_at, times_met, json",
+            "details": "contact, uid, own_note, tags", "meetings": "device, exchange, contact, at, event, was_new",
+            "own_cards": "name, is_current, json, picture", "pictures": "*", "cards": "*", "old_pictures": "*",
+            "aliases": "*", "imports": "*", "settings": "*", "blocked_devices": "*",
+        ]
+        let dump = {
+            try tables.keys.sorted().map { table in
+                try Database(path: path).all("SELECT \(tables[table] ?? "") FROM \(table)") { (0..<8).map($0.blob) }
+            }
+        }
+        let before = try dump()
+        let store = try ContactStore(folder: scratch.path)
+        #expect(try dump() == before && store.ownCards().map(\.keySeed) == [nil, nil])
+        let contact = try #require(try store.contacts(ContactQuery(search: "たなかあいこ")).first)
+        #expect(try !store.receive(contact.profile, from: contact.device, exchange: "new", at: Date()).isNew)
+    }
+
+    @Test func aStoreIsNotMigratedUnderAnOlderDevice() throws {
+        let path = try copySecondRelease()
+        let device = open(scratch.path, O_RDONLY)
+        defer { close(device) }
+        flock(device, LOCK_EX)
+        for store in [
+            try ContactStore(folder: scratch.path), try #require(try ContactStore.existing(folder: scratch.path)),
+        ] {
+            #expect(try store.count() == 1)
+            #expect(throws: StoreError(path: path, reason: .olderDeviceIsRunning)) { try store.block(device: "A") }
+        }
+        #expect(try Database(path: path).integer("PRAGMA user_version") == 2)
+        try ContactStore(folder: scratch.path, holdsFolder: true).block(device: "A")
     }
 
     @Test func theShortCutReadsWhatTheDecoderDoes() throws {
@@ -78,6 +122,8 @@ import Testing
                 userName: text(), userID: text(), emails: list(), phones: list(), links: list(), organisation: text(),
                 title: text(), note: text())
             profile.nameParts = NameParts(family: text(), given: text(), middle: text(), prefix: text(), suffix: text())
+            profile.addresses = [PostalAddress(label: text(), street: text(), city: text())]
+            profile.handles = list().map { Handle(service: text(), name: $0) }
             for address in profile.emails + profile.phones { profile.labels[address] = text() }
             let json = Data(try profile.storedText().utf8)
             let quick = json.withUnsafeBytes { bytes in

@@ -71,16 +71,88 @@ private func files(in folder: String) throws -> [String: Data] {
             ["FN:Jo Smith", "TEL:1-11"], ["FN:Jo Smith", "TEL:222"],
             ["FN:Jo Smith", "TEL:111", "EMAIL:jo@example.org"],
             ["FN:Al Smith", "TEL:111"])
-        #expect(try other.import(file) == ImportSummary(added: 3, updated: 1))
+        #expect(try other.import(file) == ImportSummary(added: 3, updated: 1, mayBeOne: [[1, 2]]))
         #expect(try other.import(file) == ImportSummary(unchanged: 4))
         try other.store.delete(2)
-        #expect(try other.import(file) == ImportSummary(added: 1, unchanged: 3))
+        #expect(try other.import(file) == ImportSummary(added: 1, unchanged: 3, mayBeOne: [[1, 4]]))
     }
 
     @Test func namesakesOnOneTelephoneStayApartByTheirMailboxes() throws {
         let file = vCards(
             ["FN:Jo", "TEL:111", "EMAIL:senior@example.org"], ["FN:Jo", "TEL:111", "EMAIL:jr@example.org"])
-        #expect(try Book().import(file) == ImportSummary(added: 2))
+        #expect(try Book().import(file).added == 2)
+    }
+
+    @Test func namesakesOnOneSwitchboardStayApartInEveryFormat() throws {
+        let other = try Book()
+        for number in 1...25 {
+            _ = try other.import(vCards(["FN:Reception", "TEL;TYPE=WORK:100", "NOTE:Desk \(number)"]))
+        }
+        #expect(try other.everyone().map(\.profile.note) == (1...25).map { "Desk \($0)" })
+        for format in [ContactExport.Format.vcard, .json, .csv] {
+            #expect(try other.import(other.export(format)) == ImportSummary(unchanged: 25), "\(format)")
+        }
+    }
+
+    @Test func aLaterFileUpdatesWhomAMailboxNames() throws {
+        let cards = ["Cook", "Driver"].map { ["FN:Jo", "EMAIL:jo@example.org", "TITLE:" + $0] }
+        #expect(try Book().import(vCards(cards[0], cards[1])).added == 2, "In one file they are two people")
+        let other = try Book()
+        #expect(try cards.map { try other.import(vCards($0)).added } == [1, 0])
+        #expect(try other.store.history(of: 1).map(\.profile.title) == ["Cook", "Driver"])
+    }
+
+    @Test(arguments: [false, true]) func theLaterRevisionWinsAndTheOtherIsKept(isReversed: Bool) throws {
+        let cards = [("20260601T000000Z", "Director"), ("2019-01-01", "Intern")].map {
+            ["FN:Mira", "UID:m1", "REV:" + $0, "TITLE:" + $1, "NOTE:As " + $1]
+        }
+        let other = try Book()
+        for card in isReversed ? cards.reversed() : cards { _ = try other.import(vCards(card)) }
+        let contact = try other.everyone()[0]
+        #expect(contact.profile.title == "Director" && contact.profile.note == "As Director\nAs Intern")
+        #expect(try Set(other.store.history(of: 1).map(\.profile.title)) == ["Director", "Intern"])
+        #expect(contact.uid == "m1" && contact.revision.timestamp == "2026-06-01T00:00:00Z")
+    }
+
+    @Test func longListsAreJoinedWhole() throws {
+        let other = try Book()
+        for part in ["a", "b"] {
+            _ = try other.import(vCards(["FN:Jo", "UID:1"] + (1...40).map { "EMAIL:\(part)\($0)@x" }))
+        }
+        #expect(try other.everyone().map(\.profile.emails.count) == [80])
+    }
+
+    @Test func aFileThatClaimsAKeyOverrulesNothingThatWasGivenInPerson() throws {
+        try book.meet(Profile(userName: "Aiko", phones: ["112"], title: "Lead"))
+        let claim = ["FN:Aiko", "UID:" + Book.key, "REV:2099-01-01T00:00:00Z", "TITLE:Forged", "TEL:666"]
+        #expect(try book.import(vCards(claim)) == ImportSummary(updated: 1))
+        let card = try #require(try book.store.contact(1)).profile
+        #expect(card.title == "Lead" && card.phones == ["112", "666"])
+    }
+
+    @Test func oneCardPastALimitCostsOnlyThatCard() throws {
+        let file = vCards(
+            ["FN:A"], ["FN:B"] + (0...1000).map { "TEL:\($0)" }, [],
+            ["FN:C", "TITLE:" + String(repeating: "x", count: 2000)])
+        #expect(try Book().import(file) == ImportSummary(added: 2, skipped: 2))
+    }
+
+    @Test(arguments: [ContactExport.Format.vcard, .csv]) func meetingsWithoutAnEventComeBack(
+        format: ContactExport.Format
+    ) throws {
+        try book.store.setCurrentEvent(nil)
+        for _ in 0..<2 { try book.meet(aiko) }
+        let other = try Book()
+        _ = try other.import(book.export(format))
+        #expect(try other.everyone().map(\.meetings) == book.everyone().map(\.meetings))
+        #expect(try other.everyone().map(\.timesMet) == [1, 1, 5])
+    }
+
+    @Test func aDeviceStoresACardInTheMiddleOfAnImport() throws {
+        var importing = try ContactImport(into: ContactStore(folder: book.scratch.path), at: at(1)) { _, _, _ in }
+        for number in 0..<2001 { try importing.add(ImportedCard(profile: Profile(userName: "\(number)"))) }
+        #expect(try book.meet(Profile(userName: "Cleo")).contact.id == 2004)
+        #expect(try importing.finish().added == 2001)
     }
 
     @Test func cardsWithoutAnIDGetUIDsThatNoOtherStoreGives() throws {
@@ -163,6 +235,33 @@ private func files(in folder: String) throws -> [String: Data] {
         let aside = try #require(try Backup.restore(backUp(), into: folder.path) { _ in true }.setAside)
         #expect(try Backup.restore(aside, into: folder.path) { _ in true }.contents.contacts == 1)
         #expect(try Backup.secrets(in: folder.path) == [DataFiles.key: Array("mine".utf8)])
+    }
+
+    @Test(arguments: 0...3) func aRestoreThatWasKilledIsCompleted(afterMoves count: Int) throws {
+        let other = try Book()
+        let folder = other.scratch.path
+        let source = folder + "/" + Backup.unpacked
+        try DraftFile.save(Array("mine".utf8), to: folder + "/" + DataFiles.key, replacing: false)
+        _ = try Backup.restore(backUp(), into: source) { _ in true }
+        mkdir(source + "/replaced", 0o700)
+        let moves = [DataFiles.key, DataFiles.store].flatMap {
+            [($0, folder, source + "/replaced"), ($0, source, folder)]
+        }
+        for (name, from, to) in moves.prefix(count) { #expect(rename(from + "/" + name, to + "/" + name) == 0) }
+
+        #expect(try ContactStore.existing(folder: folder)?.count() == 3)
+        #expect(try Backup.secrets(in: folder) == [DataFiles.key: Array("key".utf8)])
+        let aside = try #require(try files(in: folder).keys.first { $0.hasPrefix("replaced-") })
+        #expect(try Set(files(in: folder + "/" + aside).keys) == [DataFiles.key, DataFiles.store])
+    }
+
+    @Test func aBackupCarriesTheCardsKeys() throws {
+        try book.store.addOwnCard(named: "work")
+        let backup = try backUp()
+        let folder = try ScratchFolder()
+        _ = try Backup.restore(backup, into: folder.path) { _ in true }
+        #expect(try ContactStore(folder: folder.path).ownCards() == book.store.ownCards())
+        #expect(DataFiles.isBackup(backup) && !DataFiles.isBackup(Database.path(in: folder.path)))
     }
 
     @Test(arguments: ["empty", "cut", "page", "text", "key"]) func aBadBackupChangesNothing(fault: String) throws {

@@ -1,14 +1,15 @@
 import { ask, element, find, fromTemplate, setText, showAvatar, showProblem } from "./common.js";
 
 /**
- * @typedef {{ at: number, text: string }} Occasion
+ * @typedef {{ at: number, text: string, gave?: string }} Occasion
+ * @typedef {{ field: string, heading: string, entries: { text: string, label?: string, link?: string }[] }} Row
  *
  * @typedef {object} Card A contact, as AddressBook.swift gives it.
  * @property {number} id
  * @property {string} name
  * @property {string} initials
- * @property {Record<string, string[]>} fields
- * @property {Record<string, string>} labels
+ * @property {string[]} role
+ * @property {Row[]} rows
  * @property {boolean} hasPicture
  * @property {string} device
  * @property {number} receivedAt
@@ -23,23 +24,6 @@ import { ask, element, find, fromTemplate, setText, showAvatar, showProblem } fr
 
 const PAGE = 20;
 const MOST_LISTED = 500;
-
-/** @param {string} text */
-function mailAddress(text) {
-  return /^[^\s@]+@[^\s@]+$/.test(text) && `mailto:${encodeURIComponent(text).replace("%40", "@")}`;
-}
-
-/**
- * Only these kinds of link are ever made, so a peer can't plant `javascript:` or add headers to a mail.
- * @type {[field: string, heading: string, address: (text: string) => string | false][]}
- */
-const FIELDS = [
-  ["emails", "E-mail", mailAddress],
-  ["phones", "Phone", (text) => /^\+?[\d\s().-]+$/.test(text) && `tel:${text.replace(/[^+\d]/g, "")}`],
-  ["links", "Link", (text) => /^https?:\/\/\S+$/i.test(text) && text],
-  ["note", "Note", () => false],
-  ["id", "Id", () => false],
-];
 
 /** @param {number} unixSeconds */
 function when(unixSeconds) {
@@ -57,7 +41,21 @@ function fillHeading(node, card, base) {
   const picture = card.hasPicture && `${base}pictures/${card.id}?met=${card.timesMet}`;
   showAvatar(find(node, ".avatar"), card.initials, picture);
   setText(find(node, ".name"), card.name);
-  setText(find(node, ".role"), [...card.fields.title, ...card.fields.organisation].join(" · "));
+  setText(find(node, ".role"), card.role.join(" · "));
+}
+
+/**
+ * A field's heading and entries, for a description list. The device makes the links, and only of harmless kinds.
+ * @param {Row} row
+ */
+export function rowElements({ heading, entries }) {
+  const values = entries.map(({ text, label, link }) => {
+    const value = element("dd", link ? "" : text, { dir: "auto" });
+    if (link) value.append(element("a", text, { href: link, target: "_blank", rel: "noopener noreferrer" }));
+    if (label) value.append(element("bdi", label, { className: "label" }));
+    return value;
+  });
+  return [element("dt", heading), ...values];
 }
 
 /**
@@ -70,16 +68,7 @@ export function makeCard(card, base, badge = "") {
   fillHeading(node, card, base);
   setText(find(node, ".badge"), badge);
   find(node, ".namesake").hidden = !card.hasNamesake;
-  const list = find(node, "dl");
-  for (const [field, heading, address] of FIELDS) {
-    if (card.fields[field].length > 0) list.append(element("dt", heading));
-    for (const text of card.fields[field]) {
-      const href = address(text);
-      const value = list.appendChild(element("dd", href ? "" : text, { dir: "auto" }));
-      if (href) value.append(element("a", text, { href, target: "_blank", rel: "noopener noreferrer" }));
-      if (Object.hasOwn(card.labels, text)) value.append(element("bdi", card.labels[text], { className: "label" }));
-    }
-  }
+  find(node, "dl").append(...card.rows.flatMap(rowElements));
   const times = card.timesMet > 1 ? `Met ${card.timesMet} times, last` : "Met";
   const last = when(card.receivedAt);
   setText(
@@ -139,10 +128,13 @@ async function viewContact(listed, base, onSaved) {
  * @param {Card} card
  */
 function showPast(viewer, card) {
-  const meetings = card.meetings.map(({ at, text }) => ({ at, text: text ? `met at ${text}` : "met" }));
+  const meetings = card.meetings.map(({ at, text, gave }) => ({
+    at,
+    text: `met${text ? ` at ${text}` : ""}${gave ? `, and got your card “${gave}”` : ""}`,
+  }));
   const past = [...meetings, ...card.changes].sort((a, b) => b.at - a.at);
   const lines = past.flatMap(({ at, text }) => [element("dt", when(at)), element("dd", text)]);
-  find(viewer, ".past").hidden = past.length < 2;
+  find(viewer, ".past").hidden = past.length < 2 && !card.meetings[0]?.gave;
   find(viewer, ".past dl").replaceChildren(...lines);
 }
 

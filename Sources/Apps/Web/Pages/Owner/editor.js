@@ -1,8 +1,6 @@
 import { ask, element, find, pictureSource, setText, showAvatar } from "./common.js";
+import { choiceControl, fieldControl } from "./fields.js";
 
-const TEXTS = ["userName", "userID", "title", "organisation", "note"];
-const LISTS = ["emails", "phones", "links"];
-const NAME_PARTS = ["given", "family"];
 const MOST_PICTURE_BYTES = 32 << 20;
 
 /**
@@ -32,15 +30,17 @@ export function showOwnCards(row, { cards, card }, base, onSwitched) {
  * @param {() => void} onChanged
  */
 export async function editProfile(base, onChanged) {
-  const { profile, initials, cards, card } = await ask(`${base}profile`);
+  const { profile, initials, cards, card, editor } = await ask(`${base}profile`);
   const dialog = /** @type {HTMLDialogElement} */ (find(document, "#editor"));
   /** @param {string} selector */
   const part = (selector) => /** @type {HTMLInputElement} */ (find(dialog, selector));
   /** @param {string} name */
   const input = (name) => part(`[name=${name}]`);
   const chooser = part("[type=file]");
-  /** @type {Map<string, string>} */
-  const labels = new Map(Object.entries(profile.labels ?? {}));
+  /** @type {import("./fields.js").Control[]} */
+  const fields = editor.fields.map((/** @type {any} */ field) => fieldControl(field, profile));
+  /** @type {import("./fields.js").Control[]} */
+  const choices = editor.choices.map(choiceControl);
 
   /** @param {string | null} base64 */
   function setPicture(base64) {
@@ -64,28 +64,10 @@ export async function editProfile(base, onChanged) {
     part(".save").disabled = false;
   }
 
-  /**
-   * Takes a label of the card's own off a line. The device reads the usual ones, such as "work:", by itself.
-   * @param {string} line
-   */
-  function withoutLabel(line) {
-    const label = [...labels.values()].find((each) => line.startsWith(`${each}: `));
-    if (label === undefined) return line;
-    const text = line.slice(label.length + 1).trim();
-    profile.labels[text] = label;
-    return text;
-  }
-
   async function save() {
-    profile.labels = {};
-    profile.nameParts ??= {};
-    for (const name of TEXTS) profile[name] = input(name).value.trim();
-    for (const name of NAME_PARTS) profile.nameParts[name] = input(name).value.trim() || undefined;
-    for (const name of LISTS) {
-      const lines = input(name).value.split("\n");
-      profile[name] = lines.map((line) => withoutLabel(line.trim())).filter(Boolean);
-    }
-    await ask(`${base}profile`, JSON.stringify(profile));
+    const changes = { ...profile, typed: {}, give: [], withhold: [] };
+    for (const control of [...fields, ...choices]) control.collect(changes);
+    await ask(`${base}profile`, JSON.stringify(changes));
     onChanged();
     const { warnings } = await ask(`${base}profile`);
     const doubt = warnings.length > 0 ? `Saved, but check this. ${warnings.join(" ")}` : "";
@@ -98,17 +80,12 @@ export async function editProfile(base, onChanged) {
     await ask(`${base}cards`, JSON.stringify({ action: "new", name: input("newCard").value }));
     onChanged();
     await editProfile(base, onChanged);
-    input("userName").focus();
   }
 
-  setText(part("h2"), cards.length > 1 ? `Your profile: ${card}` : "Your profile");
-  for (const name of TEXTS) input(name).value = profile[name] ?? "";
-  for (const name of NAME_PARTS) input(name).value = profile.nameParts?.[name] ?? "";
-  for (const name of LISTS) {
-    /** @type {string[]} */
-    const texts = profile[name] ?? [];
-    input(name).value = texts.map((text) => (labels.has(text) ? `${labels.get(text)}: ${text}` : text)).join("\n");
-  }
+  setText(part("h2"), cards.length > 1 ? `Your card: ${card}` : "Your card");
+  part(".fields").replaceChildren(...fields.flatMap((control) => control.nodes));
+  part(".choices").hidden = choices.length === 0;
+  part(".choices div").replaceChildren(...choices.flatMap((control) => control.nodes));
   input("newCard").value = "";
   part("details").removeAttribute("open");
   setPicture(profile.userImage);
@@ -136,4 +113,5 @@ export async function editProfile(base, onChanged) {
     attempt("Not saved.", save);
   };
   if (!dialog.open) dialog.showModal();
+  input("userName").focus();
 }

@@ -1,23 +1,24 @@
-import CShakeExif
-import ShakeProfiles
+import FoundationEssentials
 
 /// A JPEG's segments or a PNG's chunks, walked without decoding to learn the size and to leave the metadata behind.
-struct PictureFile {
+///
+/// It needs no codec, so that every sender can use it and a library's user links none.
+package struct PictureFile {
     private static let exifMark = Array("Exif\0\0".utf8)
     private static let imageChunks: Set = [
         "IHDR", "PLTE", "IDAT", "IEND", "tRNS", "gAMA", "cHRM", "sRGB", "sBIT", "bKGD", "pHYs",
     ]
 
-    let format: PictureFormat
+    package let format: PictureFormat
     /// At least 1.
-    private(set) var width = 0
-    private(set) var height = 0
+    package private(set) var width = 0
+    package private(set) var height = 0
     /// Exif's number for how the camera was held, from 1 (upright) to 8.
-    private(set) var orientation = 1
+    package private(set) var orientation = 1
     /// The file with only the parts that make up the image.
-    private(set) var bare: [UInt8] = []
+    package private(set) var bare: [UInt8] = []
 
-    init(_ bytes: [UInt8]) throws(ProfileError) {
+    package init(_ bytes: [UInt8]) throws(ProfileError) {
         guard let format = PictureFormat(of: bytes) else {
             let isHEIC = bytes.dropFirst(4).starts(with: "ftyp".utf8)
             throw ProfileError(
@@ -28,6 +29,18 @@ struct PictureFile {
         self.format = format
         let isWhole = format == .jpeg ? readSegments(of: bytes) : readChunks(of: bytes)
         guard isWhole, width > 0, height > 0 else { throw .damaged(format, "cut short or garbled") }
+    }
+
+    /// The same image with no location, camera or comment. A JPEG keeps its orientation, and so stays upright.
+    package static func withoutMetadata(_ picture: Data) throws(ProfileError) -> Data {
+        let file = try PictureFile([UInt8](picture))
+        guard file.format == .jpeg, file.orientation != 1 else { return Data(file.bare) }
+        let header: [UInt8] = [0x4D, 0x4D, 0, 42, 0, 0, 0, 8]
+        let oneTag: [UInt8] = [0, 1, 0x01, 0x12, 0, 3, 0, 0, 0, 1, 0, UInt8(file.orientation), 0, 0, 0, 0, 0, 0]
+        let block = exifMark + header + oneTag
+        var bytes = file.bare
+        bytes.insert(contentsOf: [0xFF, 0xE1, 0, UInt8(block.count + 2)] + block, at: 2)
+        return Data(bytes)
     }
 
     private mutating func readSegments(of bytes: [UInt8]) -> Bool {
@@ -69,7 +82,7 @@ struct PictureFile {
         case 0xE0: return body.starts(with: "JFIF\0".utf8) && body.count == 14
         case 0xEE: return body.starts(with: "Adobe".utf8) && body.count == 12
         case 0xE1...0xEF, 0xFE:
-            if body.starts(with: Self.exifMark) { readOrientation(from: Array(body)) }
+            if body.starts(with: Self.exifMark) { readOrientation(from: body) }
             return false
         default: return true
         }
@@ -87,7 +100,7 @@ struct PictureFile {
                 width = body.number(at: 0, bytes: 4)
                 height = body.number(at: 4, bytes: 4)
             }
-            if name == "eXIf" { readOrientation(from: (body.starts(with: Self.exifMark) ? [] : Self.exifMark) + body) }
+            if name == "eXIf" { readOrientation(from: body) }
             if Self.imageChunks.contains(name) { bare += rest.prefix(length + 12) }
             if name == "IEND" { return true }
             rest = rest.dropFirst(length + 12)
@@ -95,9 +108,19 @@ struct PictureFile {
         return false
     }
 
-    private mutating func readOrientation(from block: [UInt8]) {
-        let value = Int(shake_exif_orientation(block, UInt32(block.count)))
-        if (1...8).contains(value) { orientation = value }
+    /// An Exif block is a TIFF header and a directory of 12-byte tags, in the byte order that the header names.
+    private mutating func readOrientation(from block: ArraySlice<UInt8>) {
+        let tiff = block.dropFirst(block.starts(with: Self.exifMark) ? Self.exifMark.count : 0)
+        let number = { (offset: Int, count: Int) in
+            let bytes = tiff.dropFirst(offset).prefix(count)
+            return (tiff.first == UInt8(ascii: "I") ? bytes.reversed()[...] : bytes).number(at: 0, bytes: count)
+        }
+        let directory = min(number(4, 4), tiff.count)
+        let tags = (0..<min(number(directory, 2), tiff.count / 12)).lazy.map { directory + 2 + 12 * $0 }
+        guard let tag = tags.first(where: { number($0, 2) == 0x0112 }), (1...8).contains(number(tag + 8, 2)) else {
+            return
+        }
+        orientation = number(tag + 8, 2)
     }
 }
 
@@ -109,7 +132,7 @@ extension ArraySlice<UInt8> {
 }
 
 extension ProfileError {
-    static func damaged(_ format: PictureFormat, _ detail: String) -> ProfileError {
+    package static func damaged(_ format: PictureFormat, _ detail: String) -> ProfileError {
         ProfileError("The \(format.rawValue) is damaged (\(detail)).")
     }
 }

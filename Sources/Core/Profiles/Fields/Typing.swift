@@ -1,0 +1,93 @@
+import FoundationEssentials
+import ShakeText
+
+// An entry as one line of text, "label: part; part", as people type it and as our CSV holds it.
+extension FieldDefinition {
+    private static let schemes = ["tel", "sip", "mailto"]
+
+    /// Reads what a person has typed. The label is optional.
+    package func entry(typed: String) -> Entry {
+        var text = typed.trimmed
+        var label: String?
+        if isList, let colon = text.firstIndex(where: { $0 == ":" || $0 == "：" }) {
+            let start = String(text[..<colon]).trimmed
+            let rest = text[colon...].dropFirst()
+            if isLabel(start, before: rest) {
+                label = field == .handles ? start : Labels.label(for: start)
+                text = String(rest).trimmed
+            }
+        }
+        guard partKeys.count > 1 else { return Entry(text, label: label) }
+        let parts = text.replacing("；", with: ";").vCardParts(partedAt: ";")
+        // As in an export, a name that isn't parted counts as the given name.
+        if !isList, parts.count == 1 { return NameParts(given: parts[0]).entry }
+        guard parts.count > partKeys.count else { return Entry(parts: parts, label: label) }
+        return Entry(parts.joined(separator: ", "), label: label)
+    }
+
+    /// The line from which `entry(typed:)` makes this entry.
+    package func typed(_ entry: Entry) -> String {
+        guard partKeys.count > 1 else { return entry.label.map { $0 + ": " + entry.text } ?? entry.text }
+        var parts = entry.parts.map { $0.replacing("\\", with: "\\\\").replacing(";", with: "\\;") }
+        while parts.count > (isList ? 1 : 2), parts.last == "" { parts.removeLast() }
+        let text = parts.joined(separator: "; ").replacing("\n", with: "\\n")
+        return entry.label.map { $0 + ": " + text } ?? (text.contains(":") && isList ? ": " + text : text)
+    }
+
+    /// A colon also comes after a scheme, before a port and inside a Matrix address.
+    private func isLabel(_ start: String, before rest: Substring) -> Bool {
+        if rest.hasPrefix("//") || start.contains("@") || Self.schemes.contains(start.lowercased()) { return false }
+        return field != .links || rest.first == " " || Labels.isType(start) || String(rest).isWebAddress
+    }
+}
+
+extension Profile {
+    /// Sets a field from what a person has typed, a line for each entry.
+    package mutating func set(_ field: ProfileField, typed lines: [String]) {
+        self[field] = lines.map(field.definition.entry(typed:))
+    }
+
+    /// With the slips of typing mended: full-width characters, a link without its scheme, a birthday in another form.
+    ///
+    /// - Parameter before: The card before it was edited, whose entries stay as they are.
+    func tidiedAfterTyping(from before: Profile) throws(CardError) -> Profile {
+        var card = self
+        for field in [ProfileField.emails, .phones, .links] {
+            let known = Set(before[field].map(\.text))
+            card[field] = self[field].map { entry in
+                guard !known.contains(entry.text) else { return entry }
+                let text = entry.text.compatibilityForm.trimmed
+                let lacksScheme = field == .links && !text.contains(":") && text.dropLast().contains(".")
+                return Entry(lacksScheme && !text.hasPrefix("@") ? "https://" + text : text, label: entry.label)
+            }
+        }
+        let isHandle = { (link: Entry) in link.label != nil && link.text.hasPrefix("@") }
+        card[.handles] += card[.links].filter(isHandle)
+        card[.links].removeAll(where: isHandle)
+        if let typed = birthday?.trimmed.nonEmpty, birthday != before.birthday {
+            guard let date = Birthday.standardForm(of: typed) else { throw .badBirthday(typed) }
+            card.birthday = date
+        }
+        return card
+    }
+}
+
+enum Birthday {
+    /// The leap year that stands for none, in Apple's vCards and here.
+    static let noYear = "1604"
+
+    /// `1990-05-09` or `--05-09`, from a date that begins with its year or has none. Nil for any other text.
+    static func standardForm(of written: String) -> String? {
+        var day = String(written.compatibilityForm.prefix { $0 != "T" })
+        if day.hasPrefix("--") {
+            day = noYear + (day.count == 6 ? "" : "-") + day.dropFirst(2)
+        } else if day.count == 5, day.contains("-") {
+            day = noYear + "-" + day
+        }
+        guard day.count >= 8, day.prefix(4).allSatisfy(\.isNumber),
+            let parts = CalendarTime(day, formats: ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y年%m月%d日"])
+        else { return nil }
+        let date = parts.formatted("%Y-%m-%d")
+        return date.hasPrefix(noYear) ? "-" + date.dropFirst(4) : date
+    }
+}

@@ -1,0 +1,82 @@
+import ShakeProfiles
+
+/// A short cut for listing many contacts, where `JSONDecoder` alone would take more time than all the rest.
+///
+/// It reads only what `storedText` writes for texts that need no escape, and gives nil for anything else.
+struct PlainProfileReader {
+    private let bytes: UnsafeRawBufferPointer
+    private var position = 0
+
+    init(_ bytes: UnsafeRawBufferPointer) {
+        self.bytes = bytes
+    }
+
+    mutating func profile() -> Profile? {
+        var profile = Profile()
+        var labels: [String: String]? = [:]
+        guard skip("{") else { return nil }
+        repeat {
+            guard let key = text(), skip(":") else { return nil }
+            if skipNull() { continue }
+            if key == "labels" {
+                labels = object()
+            } else {
+                guard let row = FieldDefinition.all.first(where: { $0.key == key }), let entries = entries(of: row)
+                else { return nil }
+                profile[row.field] = entries
+            }
+        } while skip(",")
+        guard let labels, skip("}"), position == bytes.count else { return nil }
+        profile.labels = labels
+        return profile
+    }
+
+    private mutating func entries(of row: FieldDefinition) -> [Entry]? {
+        guard row.isList else { return entry(of: row).map { [$0] } }
+        var entries: [Entry] = []
+        guard skip("[") else { return nil }
+        repeat {
+            guard let entry = entry(of: row) else { return nil }
+            entries.append(entry)
+        } while skip(",")
+        return skip("]") ? entries : nil
+    }
+
+    private mutating func entry(of row: FieldDefinition) -> Entry? {
+        if row.partKeys.isEmpty { return text().map { Entry($0) } }
+        return object().map { object in Entry(parts: row.partKeys.map { object[$0] ?? "" }, label: object[row.labelKey])
+        }
+    }
+
+    private mutating func object() -> [String: String]? {
+        var object: [String: String] = [:]
+        guard skip("{") else { return nil }
+        repeat {
+            guard let key = text(), skip(":"), let text = text() else { return nil }
+            object[key] = text
+        } while skip(",")
+        return skip("}") ? object : nil
+    }
+
+    private mutating func text() -> String? {
+        guard skip("\"") else { return nil }
+        let start = position
+        while position < bytes.count, bytes[position] != UInt8(ascii: "\""), bytes[position] != UInt8(ascii: "\\") {
+            position += 1
+        }
+        let text = UnsafeRawBufferPointer(rebasing: bytes[start..<position])
+        return skip("\"") ? String(decoding: text, as: UTF8.self) : nil
+    }
+
+    private mutating func skipNull() -> Bool {
+        guard bytes[position...].starts(with: "null".utf8) else { return false }
+        position += 4
+        return true
+    }
+
+    private mutating func skip(_ mark: Unicode.Scalar) -> Bool {
+        guard position < bytes.count, bytes[position] == UInt8(ascii: mark) else { return false }
+        position += 1
+        return true
+    }
+}
