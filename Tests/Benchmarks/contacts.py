@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Look-ups and exports among 100,000 made-up contacts, beside Python reading the same rows and writing them as JSON."""
+"""Look-ups, exports and imports among 100,000 made-up contacts, beside Python reading the same rows and writing them as JSON."""
 
 import contextlib
 import json
@@ -26,6 +26,7 @@ FILL = f"""
     INSERT INTO pictures (contact, bytes)
     SELECT id, CAST(x'ffd8ff' || randomblob(20000) AS BLOB) FROM contacts WHERE id % 10 = 0;
 """
+ONE_KEY = "BEGIN:VCARD\nFN:Person {number}\nUID:{key}\nREV:2026-01-31T09:30:00Z\nEND:VCARD\n"
 
 
 def measure(*command: object, runs: int = 3) -> tuple[float, float]:
@@ -49,6 +50,19 @@ def python_seconds(store: sqlite3.Connection) -> float:
         return time.process_time() - began
 
 
+def compare_imports(program: Path, kind: str, few: Path, many: Path) -> None:
+    """Imports each file into a new store. `many` has ten times the cards."""
+    results = []
+    for file in [few, many]:
+        with tempfile.TemporaryDirectory() as folder:
+            results.append(measure(program, "received", "import", file, "--data-dir", folder, runs=1))
+        file.unlink()
+    (short, _), (long, megabytes) = results
+    report(f"received import, 10,000 in {kind}", f"{short:.1f} s", "at most 5 s", short <= 5)
+    figure = f"{long:.1f} s, {long / short:.1f} times as long, {megabytes:.0f} MB"
+    report(f"received import, 100,000 in {kind}", figure, "12 times, 150 MB", long <= 12 * short and megabytes <= 150)
+
+
 def main() -> None:
     program = isolate()
     with tempfile.TemporaryDirectory() as folder:
@@ -67,12 +81,16 @@ def main() -> None:
             report(f"received {words}", figure, "1.5 times, 50 MB", seconds <= 1.5 * reference and megabytes < 50)
         seconds, megabytes = measure(*received, "export", *range(1, 50_001), runs=1)
         report("received export, 50,000 ids", f"{seconds:.2f} s, {megabytes:.0f} MB", "under 50 MB", megabytes < 50)
-        for ending in ["json", "vcf"]:
-            file, other = Path(folder) / f"some.{ending}", Path(folder) / ending
-            measure(*received, "export", *range(1, 10_001), "--output", file, runs=1)
-            seconds, megabytes = measure(program, "received", "import", file, "--data-dir", other, runs=1)
-            figure = f"{seconds:.1f} s, {megabytes:.0f} MB"
-            report(f"received import, 10,000 in .{ending}", figure, "at most 5 s", seconds <= 5)
+        for ending in ["json", "vcf", "csv"]:
+            few, many = Path(folder) / f"few.{ending}", Path(folder) / f"many.{ending}"
+            measure(*received, "export", *range(1, COUNT // 10 + 1), "--output", few, runs=1)
+            measure(*received, "export", "--output", many, runs=1)
+            compare_imports(program, f".{ending}", few, many)
+        few, many = Path(folder) / "few-one-key.vcf", Path(folder) / "many-one-key.vcf"
+        for file, count in [(few, COUNT // 10), (many, COUNT)]:
+            with file.open("w") as cards:
+                cards.writelines(ONE_KEY.format(number=number, key="a" * 64) for number in range(count))
+        compare_imports(program, "vCards under one key", few, many)
 
 
 if __name__ == "__main__":

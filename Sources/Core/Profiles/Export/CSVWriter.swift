@@ -57,6 +57,7 @@ enum CSVWriter {
             profile.labels[String(labelled[1])] = String(labelled[0])
         }
         profile.labels = profile.labelsInUse
+        profile.birthday = profile.birthday.map { Birthday.standardForm(ofCell: $0) ?? $0 }
 
         var record = ContactRecord()
         record.device = cells["device"]

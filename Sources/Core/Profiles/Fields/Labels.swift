@@ -1,3 +1,5 @@
+import ShakeText
+
 /// The labels of e-mail addresses, numbers, links and postal addresses.
 ///
 /// A label is either free text, kept as it was written, or some of vCard's own types in lower case, such as `work,fax`.
@@ -23,7 +25,7 @@ enum Labels {
     /// The label that is kept for one that was typed or read: `cell` for "Mobile", but "Boat Phone" as it is.
     static func label(for written: String) -> String {
         if let known = appleTokens[written] { return known }
-        let words = written.lowercased().split { $0 == " " || $0 == "," }.map { synonyms[$0] ?? $0 }
+        let words = written.searchForm.split { $0 == " " || $0 == "," }.map { synonyms[$0] ?? $0 }
         return words.allSatisfy(types.contains) ? words.joined(separator: ",") : written
     }
 

@@ -1,5 +1,3 @@
-import ShakeText
-
 /// One entry as a card shows it. Its texts are still the sender's own, so make them safe wherever they are shown.
 package struct ShownEntry: Equatable, Sendable {
     package let text: String
@@ -81,13 +79,5 @@ extension Profile {
         case .handles: return Handle(entry).link
         default: return nil
         }
-    }
-}
-
-extension Birthday {
-    /// "9 May" for a birthday without its year, whose two hyphens few people know. Any other stays as it is.
-    fileprivate static func inWords(_ birthday: String) -> String {
-        guard birthday.hasPrefix("--") else { return birthday }
-        return CalendarTime(noYear + birthday.dropFirst(), formats: ["%Y-%m-%d"])?.formatted("%-d %B") ?? birthday
     }
 }

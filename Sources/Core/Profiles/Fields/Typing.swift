@@ -1,4 +1,3 @@
-import FoundationEssentials
 import ShakeText
 
 // An entry as one line of text, "label: part; part", as people type it and as our CSV holds it.
@@ -69,25 +68,5 @@ extension Profile {
             card.birthday = date
         }
         return card
-    }
-}
-
-enum Birthday {
-    /// The leap year that stands for none, in Apple's vCards and here.
-    static let noYear = "1604"
-
-    /// `1990-05-09` or `--05-09`, from a date that begins with its year or has none. Nil for any other text.
-    static func standardForm(of written: String) -> String? {
-        var day = String(written.compatibilityForm.prefix { $0 != "T" })
-        if day.hasPrefix("--") {
-            day = noYear + (day.count == 6 ? "" : "-") + day.dropFirst(2)
-        } else if day.count == 5, day.contains("-") {
-            day = noYear + "-" + day
-        }
-        guard day.count >= 8, day.prefix(4).allSatisfy(\.isNumber),
-            let parts = CalendarTime(day, formats: ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y年%m月%d日"])
-        else { return nil }
-        let date = parts.formatted("%Y-%m-%d")
-        return date.hasPrefix(noYear) ? "-" + date.dropFirst(4) : date
     }
 }

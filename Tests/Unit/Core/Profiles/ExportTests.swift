@@ -123,7 +123,8 @@ private func annotated(_ profile: Profile) -> Contact {
             "X-Q;A=\"b:c\":1\\,2;3",
             "X-PHONETIC-LAST-NAME:おるせん", "NOTE:it's\\n- one; @two")
         let contact = annotated(whole.profile)
-        let read = try ImportedCard.all(in: export([contact], as: .csv))[0]
+        let text = String(decoding: export([contact], as: .csv), as: UTF8.self)
+        let read = try ImportedCard.all(in: Array(text.replacing("receivedAt", with: "Received At").utf8))[0]
         #expect(read.profile == whole.profile && read.record.device == contact.device)
         #expect(read.record.ownNote == contact.ownNote && read.record.tags == contact.tags)
         #expect(read.record.meetings.events == contact.meetings.events)

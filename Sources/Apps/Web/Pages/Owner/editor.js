@@ -60,6 +60,7 @@ export async function editProfile(base, onChanged) {
       await work();
     } catch (error) {
       setText(part(".error"), `${failure} ${/** @type {Error} */ (error).message}`);
+      part(".error").scrollIntoView({ block: "nearest" });
     }
     part(".save").disabled = false;
   }

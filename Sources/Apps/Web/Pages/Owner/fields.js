@@ -70,7 +70,7 @@ function typedControl({ field, key, heading, example, isList, typed }) {
   const input = textBox(isTall, {
     name: key,
     value: typed.join("\n"),
-    placeholder: example,
+    placeholder: `e.g. ${example}`,
     required: field === "name",
   });
   const before = input.value;
