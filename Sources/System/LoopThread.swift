@@ -4,6 +4,8 @@ import Glibc
 /// The thread and the epoll set behind `EventLoop`. It starts on first use and sleeps while nothing happens.
 final class LoopThread: SerialExecutor, Sendable {
     static let wakeToken: UInt64 = 0
+    /// Seconds of posted work after which sockets and timers get their turn.
+    private static let timeSlice = 0.02
     static let shared: LoopThread = {
         let loop = LoopThread()
         startThread(named: "event-loop") { loop.run() }
@@ -56,10 +58,14 @@ final class LoopThread: SerialExecutor, Sendable {
     private func drainInbox() {
         var count: eventfd_t = 0
         eventfd_read(wake, &count)
-        let batch = inbox.withLock { inbox in
+        var batch = inbox.withLock { inbox in
             defer { inbox = [] }
-            return inbox
+            return inbox[...]
         }
-        for work in batch { work() }
+        let end = Clocks.monotonic + Self.timeSlice
+        while Clocks.monotonic < end, let work = batch.popFirst() { work() }
+        guard !batch.isEmpty else { return }
+        inbox.withLock { $0.insert(contentsOf: batch, at: 0) }
+        eventfd_write(wake, 1)
     }
 }

@@ -31,6 +31,22 @@ struct EventLoopTests {
         #expect(order == Array(0..<1000))
     }
 
+    @Test func aBacklogOfPostedWorkLetsTimersIn() async {
+        var order: [Int] = []
+        let timer = LoopTimer { order.append(-1) }
+        await withCheckedContinuation { done in
+            EventLoop.post { timer.fire(after: 0) }
+            for number in 0..<10 {
+                EventLoop.post {
+                    usleep(8000)
+                    order.append(number)
+                }
+            }
+            EventLoop.post { done.resume() }
+        }
+        #expect(order.prefix(5).contains(-1) && order.filter { $0 >= 0 } == Array(0..<10))
+    }
+
     @Test func aWatchReportsAReadableDescriptor() async throws {
         var ends: [Int32] = [0, 0]
         pipe(&ends)
