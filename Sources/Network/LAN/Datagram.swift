@@ -37,6 +37,8 @@ package struct Datagram: Equatable, Sendable {
 
     package var kind: Kind
     var flags: Flags = []
+    /// The same for a hint and its repeats, or zero.
+    var series: UInt8 = 0
     var scope: UInt64
     package var sender: RunID
     /// For the recipient to echo, which shows that it really is at its address.
@@ -55,7 +57,7 @@ package struct Datagram: Equatable, Sendable {
     }
 
     package var bytes: [UInt8] {
-        var bytes = Self.magic + [Self.version, kind.rawValue, flags.rawValue, 0]
+        var bytes = Self.magic + [Self.version, kind.rawValue, flags.rawValue, series]
         for number in [scope, sender.number, token, echo] { bytes += number.bigEndianBytes }
         return bytes + payload
     }
@@ -74,7 +76,8 @@ extension Datagram {
             let sender = RunID(number: UInt64(bigEndian: bytes, at: 16))
         else { return nil }
         self.init(
-            kind: kind, flags: Flags(rawValue: bytes[6]), scope: UInt64(bigEndian: bytes, at: 8), sender: sender,
+            kind: kind, flags: Flags(rawValue: bytes[6]), series: bytes[7], scope: UInt64(bigEndian: bytes, at: 8),
+            sender: sender,
             token: UInt64(bigEndian: bytes, at: 24), echo: UInt64(bigEndian: bytes, at: 32),
             payload: Array(bytes[Self.headerSize...]))
     }

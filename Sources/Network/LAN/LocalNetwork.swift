@@ -40,7 +40,7 @@ package final class LocalNetwork: MeetingWay {
             case .found(let peer): onEvent(.found(peer))
             case .lost(let peer): onEvent(.lost(peer))
             case .settled(let isSettled): onEvent(.settled(isSettled))
-            case .hint(let hint, let sender, to: nil), .hint(let hint, let sender, to: id):
+            case .hint(let hint, let sender, to: nil, _), .hint(let hint, let sender, to: id, _):
                 onEvent(.hint(hint, from: sender))
             case .hint: break
             case .accepted(let pipe): onEvent(.accepted(pipe))
@@ -59,6 +59,10 @@ package final class LocalNetwork: MeetingWay {
 
     package func announce(_ hint: [UInt8], to peer: RunID?) {
         session?.announce(hint, to: peer)
+    }
+
+    package func announce(_ hint: [UInt8], inSeries series: UInt8) {
+        session?.announce(hint, to: nil, series: series)
     }
 
     package func routes(to peer: RunID) -> [Route] {

@@ -9,7 +9,7 @@ final class LocalSession {
         case found(RunID)
         case lost(RunID)
         case settled(Bool)
-        case hint([UInt8], from: RunID, to: RunID?)
+        case hint([UInt8], from: RunID, to: RunID?, series: UInt8)
         case accepted(TCPPipe)
         case notice(String, topic: String)
         case advertisement(of: RunID, info: [String: String]?)
@@ -105,8 +105,8 @@ final class LocalSession {
         await discovery?.stop()
     }
 
-    func announce(_ hint: [UInt8], from speaker: RunID? = nil, to peer: RunID?) {
-        perform(presence.announce(hint, from: speaker, to: peer))
+    func announce(_ hint: [UInt8], from speaker: RunID? = nil, to peer: RunID?, series: UInt8 = 0) {
+        perform(presence.announce(hint, from: speaker, to: peer, series: series))
     }
 
     func list(_ devices: [RunID]) {
@@ -166,8 +166,8 @@ final class LocalSession {
             switch effect {
             case .send(let datagram, let path):
                 port.udp.send(datagram.bytes, along: path)
-            case .hint(let hint, let sender, let recipient):
-                onEvent(.hint(hint, from: sender, to: recipient))
+            case .hint(let hint, let sender, let recipient, let series):
+                onEvent(.hint(hint, from: sender, to: recipient, series: series))
             case .checkPort(let peer):
                 reachability.invalidate(peer)
             case .found(let peer):

@@ -10,7 +10,7 @@ package struct Presence {
         case send(Datagram, DatagramPath)
         case found(RunID)
         case lost(RunID)
-        case hint([UInt8], from: RunID, to: RunID?)
+        case hint([UInt8], from: RunID, to: RunID?, series: UInt8)
         case checkPort(of: RunID)
     }
 
@@ -103,7 +103,7 @@ package struct Presence {
             guard let peer = peers[sender] else { return [send(.hello, to: nil, along: path)] }
             guard let speaker = peer.isShared ? datagram.speaker : sender else { return [] }
             if peer.isShared { remoteDevices.hear(speaker, at: sender) }
-            return [.hint(datagram.payload, from: speaker, to: datagram.recipient)]
+            return [.hint(datagram.payload, from: speaker, to: datagram.recipient, series: datagram.series)]
         case .devices:
             guard peerByAddress[path.remote] == sender, peers[sender]?.isShared == true else { return [] }
             return remoteDevices.list(datagram.listedDevices.filter { $0 != id && !isDevice($0) }, at: sender)
@@ -155,9 +155,12 @@ package struct Presence {
     }
 
     /// Sends a hint to one device, or to all. At a shared port, `speaker` is the device whose hint it is.
-    package func announce(_ hint: [UInt8], from speaker: RunID? = nil, to recipient: RunID?) -> [Effect] {
+    package func announce(_ hint: [UInt8], from speaker: RunID? = nil, to recipient: RunID?, series: UInt8 = 0)
+        -> [Effect]
+    {
         let datagram = Datagram(
-            kind: .hint, flags: sharing.union(recipient == nil ? [] : .addressed), scope: scope, sender: id,
+            kind: .hint, flags: sharing.union(recipient == nil ? [] : .addressed), series: series, scope: scope,
+            sender: id,
             token: speaker?.number ?? 0, echo: recipient?.number ?? 0, payload: hint)
         guard let recipient else { return pathsToAll.map { .send(datagram, $0) } }
         let ports = sharedPorts(of: recipient) + [isDevice(recipient) ? peers[recipient] : nil].compactMap(\.self)

@@ -47,6 +47,7 @@ package final class Switchboard {
     private var handshakes: [Int: Handshake] = [:]
     private var links: [Int: Link] = [:]
     private var broadcasts: [Broadcast] = []
+    private var lastSeries: UInt8 = 0
     private var notices = NoticeLimiter()
     private var linksHaveEnded: Latch?
 
@@ -121,7 +122,8 @@ package final class Switchboard {
 
     /// Keeps sending a hint to everyone, made anew each time, in place of the last one. It must fit every way.
     package func broadcast(_ makeHint: @escaping @EventLoop () -> [UInt8]) {
-        if settings != nil { broadcasts = ways.map { Broadcast(on: $0, makeHint: makeHint) } }
+        lastSeries = lastSeries % .max + 1
+        if settings != nil { broadcasts = ways.map { Broadcast(on: $0, series: lastSeries, makeHint: makeHint) } }
     }
 
     package func stopBroadcast() {

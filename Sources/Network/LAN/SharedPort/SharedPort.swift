@@ -7,7 +7,7 @@ import ShakeSystem
 /// the hints and connections of all.
 @EventLoop
 package final class SharedPort {
-    /// A hint for everyone is passed on once in this many seconds, however often it is repeated.
+    /// Of a series of hints, one in this many seconds is passed on, since each costs a call to every device.
     private static let repeatInterval = 3.0
 
     /// Where the devices meet each other. Those that it lists are also the ones that outsiders count.
@@ -19,8 +19,8 @@ package final class SharedPort {
     private var members: [RunID: @EventLoop (WayEvent) -> Void] = [:]
     private var outsiders = Headcount()
     private var isSettled = false
-    private var lastHints: [RunID: [UInt8]] = [:]
-    private var lastHintsExpiry = 0.0
+    private var lastSeries: [RunID: UInt8] = [:]
+    private var lastSeriesExpiry = 0.0
     private lazy var connections = IncomingConnections { [weak self] recipient, pipe in
         if let tell = self?.members[recipient] { tell(.accepted(pipe)) } else { pipe.close() }
     }
@@ -74,10 +74,10 @@ package final class SharedPort {
             tellAll(.settled(isSettled))
         case .notice(let text, let topic):
             tellAll(.notice(text, topic: topic))
-        case .hint(let hint, let sender, to: let recipient?):
+        case .hint(let hint, let sender, to: let recipient?, _):
             members[recipient]?(.hint(hint, from: sender))
-        case .hint(let hint, let sender, to: nil):
-            if !isRepeat(hint, from: sender) { tellAll(.hint(hint, from: sender)) }
+        case .hint(let hint, let sender, to: nil, let series):
+            if series == 0 || !isRepeat(series, from: sender) { tellAll(.hint(hint, from: sender)) }
         case .accepted(let pipe):
             connections.add(pipe)
         case .advertisement, .publication, .avahi:
@@ -90,12 +90,12 @@ package final class SharedPort {
         for tell in members.values { tell(event) }
     }
 
-    private func isRepeat(_ hint: [UInt8], from sender: RunID) -> Bool {
+    private func isRepeat(_ series: UInt8, from sender: RunID) -> Bool {
         let now = Clocks.monotonic
-        if now > lastHintsExpiry || lastHints.count >= Presence.peerLimit {
-            lastHints = [:]
-            lastHintsExpiry = now + Self.repeatInterval
+        if now > lastSeriesExpiry || lastSeries.count >= Presence.peerLimit {
+            lastSeries = [:]
+            lastSeriesExpiry = now + Self.repeatInterval
         }
-        return lastHints.updateValue(hint, forKey: sender) == hint
+        return lastSeries.updateValue(series, forKey: sender) == series
     }
 }

@@ -28,6 +28,10 @@ package final class SharedPortWay: MeetingWay {
         if let id { port.session?.announce(hint, from: id, to: peer) }
     }
 
+    package func announce(_ hint: [UInt8], inSeries series: UInt8) {
+        if let id { port.session?.announce(hint, from: id, to: nil, series: series) }
+    }
+
     package func routes(to peer: RunID) -> [Route] {
         port.session?.routes(to: peer) ?? []
     }

@@ -51,7 +51,7 @@ private struct World {
             case .lost(let peer):
                 #expect(present[device]?.remove(peer) == peer)
                 lossCount += 1
-            case .hint(let hint, _, _):
+            case .hint(let hint, _, _, _):
                 hints.append(hint)
             case .checkPort:
                 break

@@ -92,9 +92,9 @@ struct SharedPortTests {
         let here = try host(guests: 20)
         let there = try host(guests: 20, peers: [here[0].outside.way.address])
         try await until { (here + there).allSatisfy { $0.outside.present.count == Headcount.crowd } }
-        for hint: UInt8 in [1, 1, 1, 2] { here[19].outside.way.announce([hint], to: nil) }
-        try await until { there[0].outside.hints.last?.bytes == [2] }
-        #expect(there.allSatisfy { $0.outside.hints.map(\.bytes) == [[1], [2]] })
+        for hint: UInt8 in [10, 11, 12, 20] { here[19].outside.way.announce([hint], inSeries: hint / 10) }
+        try await until { there[0].outside.hints.last?.bytes == [20] }
+        #expect(there.allSatisfy { $0.outside.hints.map(\.bytes) == [[10], [20]] })
         let pipe = try there[19].outside.send([5], to: here[19].outside.id)
         try await until { here[19].outside.received == [5] }
         pipe.close()
