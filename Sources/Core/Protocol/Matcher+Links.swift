@@ -1,19 +1,25 @@
 // Frames find their pairings here, and links are closed once none needs them.
 extension Matcher {
     /// Returns whether the frame may concern more than its own pairing.
-    mutating func receive(_ bytes: [UInt8], on id: Int) -> Bool {
+    mutating func receive(_ frame: Frame, on id: Int) -> Bool {
         guard let link = links[id]?.info else { return false }
         context.lastHeard = context.now
         do {
             try links.noteFrame(on: id, at: context.now)
-            return try route(Frame(bytes: bytes), on: link)
+            return try route(frame, on: link)
         } catch {
-            updatePairings { pairing, context in
-                if pairing.linkKey == link.linkKey { pairing.end(.incompatible, &context) }
-            }
-            drop(link, for: error)
+            reject(id, for: error)
             return true
         }
+    }
+
+    /// A peer that breaks the protocol loses its pairings with its link.
+    mutating func reject(_ id: Int, for mistake: WireError) {
+        guard let link = links[id]?.info else { return }
+        updatePairings { pairing, context in
+            if pairing.linkKey == link.linkKey { pairing.end(.incompatible, &context) }
+        }
+        drop(link, for: mistake)
     }
 
     private mutating func route(_ frame: Frame, on link: LinkInfo) throws(WireError) -> Bool {
@@ -66,11 +72,13 @@ extension Matcher {
     mutating func closeUnusedLinks() {
         guard !links.all.isEmpty else { return }
         let keysInUse = Set(attempts.lazy.flatMap(\.pairings).compactMap { $0.keepsLink ? $0.linkKey : nil })
+        links.noteUse(ofKeys: keysInUse, at: context.now)
         for link in links.all {
             if !link.hasSpoken {
                 guard context.hasWaited(for: .firstFrame, since: link.lastHeard) else { continue }
                 drop(link.info, for: WireError("said nothing for \(Int(Wait.firstFrame.seconds())) seconds"))
-            } else if !keysInUse.contains(link.info.linkKey), context.hasWaited(for: .idleLink, since: link.lastHeard) {
+            } else if let since = link.unusedSince, context.hasWaited(for: .idleLink, since: max(since, link.lastHeard))
+            {
                 close(link.info.id)
             }
         }
@@ -83,14 +91,14 @@ extension Matcher {
 
     mutating func close(_ id: Int) {
         context.effects.append(.close(link: id))
-        forget(id)
+        forget(id, closedByPeer: false)
         // A pairing that used the link may now have to dial.
         if isBusy { context.wake(at: context.now) }
     }
 
-    mutating func forget(_ id: Int) {
+    mutating func forget(_ id: Int, closedByPeer: Bool) {
         guard let link = links[id]?.info else { return }
         links.remove(id)
-        updatePairings { pairing, context in pairing.linkClosed(link, at: context.now) }
+        updatePairings { pairing, context in pairing.linkClosed(link, byPeer: closedByPeer, at: context.now) }
     }
 }

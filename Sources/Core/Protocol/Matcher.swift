@@ -18,6 +18,7 @@ package struct Matcher {
     private var isShaking = false
     /// Whether the latest shake was one too many, and so has no attempt.
     private var wasTooOften = false
+    private var announced: Announcement?
     private var timer = Double.infinity
 
     package init(settings: MatchSettings, cryptography: Cryptography, disclosure: Disclosure) {
@@ -60,8 +61,9 @@ package struct Matcher {
                 if pairing.name.peer == peer { pairing.dialer.retry(at: context.now) }
             }
         case .linkOpened(let info): if let surplus = links.add(info, at: context.now) { close(surplus) }
-        case .received(let link, let bytes): return receive(bytes, on: link)
-        case .linkClosed(let link): forget(link)
+        case .received(let frame, let link): return receive(frame, on: link)
+        case .garbled(let mistake, let link): reject(link, for: mistake)
+        case .linkClosed(let link, let byPeer): forget(link, closedByPeer: byPeer)
         case .shakeBegan(let start, let pressed):
             beginShake(at: start.isFinite ? min(start, context.now) : context.now, pressed: pressed)
         case .shakeEnded: endShake()
@@ -90,9 +92,12 @@ package struct Matcher {
     }
 
     private mutating func advance() {
-        let underWay = attempts.reduce(0) { $0 + $1.pairings.count(where: \.isLiveMemberOrAccepted) }
+        let underWay = attempts.reduce(0) { $0 + $1.pairings.count { $0.isLive && $0.yes != nil } }
         context.slack = Double(max(underWay - 1, 0)) * Timing.slackPerExchange
         for index in attempts.indices { attempts[index].advance(&neighbourhood, links, &context) }
+        let announcement = attempts.last?.announcement(&context)
+        if announcement != announced { context.effects.append(.announce(announcement)) }
+        announced = announcement
         while let time = attempts.first?.overAt,
             attempts.count > Self.attemptLimit || context.hasWaited(for: .progress, since: time)
         {
@@ -152,8 +157,10 @@ extension Matcher {
     /// It avoids those that were heard, so two devices show the same only if they begin at the same instant.
     private func freeNumber() -> Int {
         let taken = neighbourhood.numbersInUse.union(forgotten).union(attempts.map(\.shake.number))
-        let free = ShakeClaim.numbers.filter { !taken.contains($0) }
-        return free[context.commitments.randomIndex(below: free.count)]
+        let numbers = ShakeClaim.numbers
+        var number = numbers.lowerBound + context.commitments.randomIndex(below: numbers.count)
+        while taken.contains(number) { number = number == numbers.upperBound ? numbers.lowerBound : number + 1 }
+        return number
     }
 
     private mutating func endShake() {
@@ -167,9 +174,10 @@ extension Matcher {
         switch hint {
         case .shake(let claim):
             guard peer != context.settings.runID, let noted = neighbourhood.note(claim, from: peer, &context),
-                let last = attempts.indices.last, attempts[last].isOpen
+                let last = attempts.indices.last
             else { return false }
-            if noted.isNew { attempts[last].shake.answer(peer, &context) }
+            if noted.isNew, announced != nil { attempts[last].shake.answer(peer, &context) }
+            guard attempts[last].isOpen else { return false }
             let shake = attempts[last].shake
             return attempts[last].candidates.consider(noted.sighting, beside: shake)
         case .callBack(let number):

@@ -47,7 +47,7 @@ package enum Wait {
     case firstLink
     /// The outcome of one dial.
     case dial
-    /// A new link while a code is on show. It is short, so that the person soon learns that the partner has left.
+    /// A new link after the peer hung up on a code. It is short, so that the person soon learns that it has left.
     case newLink
     /// Any word that the peer owes. A link can die without closing, so another is then dialled.
     case reply
@@ -63,10 +63,10 @@ package enum Wait {
     package func seconds(in surroundings: Surroundings = Surroundings(), slack: Double = 0) -> Double {
         switch self {
         case .rivals: 1.9 + surroundings.hintDelay
-        case .latePartner: 1.5 + surroundings.hintDelay
+        case .latePartner: 1.5 + surroundings.hintDelay + slack
         case .announcing: 1.5 + 5 * surroundings.hintDelay
         case .nextHint: 3 + surroundings.hintDelay
-        case .firstLink: 5 + surroundings.dialDelay + slack
+        case .firstLink: 5 + surroundings.dialDelay
         case .dial: 5 + surroundings.dialDelay
         case .newLink: 0.8 + surroundings.dialDelay
         case .reply: 6 + slack
