@@ -9,6 +9,9 @@ public enum MatchMode: String, CaseIterable, Codable, Sendable {
     case together
     /// Every device in this mode whose shake overlaps this one's.
     case group
+
+    /// A group never mixes with the other two.
+    func meets(_ other: MatchMode) -> Bool { (self == .group) == (other == .group) }
 }
 
 /// What stays the same for one run of a device.

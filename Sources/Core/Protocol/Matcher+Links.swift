@@ -19,7 +19,8 @@ extension Matcher {
         updatePairings { pairing, context in
             if pairing.linkKey == link.linkKey { pairing.end(.incompatible, &context) }
         }
-        drop(link, for: mistake)
+        context.report(.mistake(peer: link.peer, message: "The peer \(mistake)."))
+        close(id)
     }
 
     private mutating func route(_ frame: Frame, on link: LinkInfo) throws(WireError) -> Bool {
@@ -65,7 +66,7 @@ extension Matcher {
         }
         guard attempts[attempt].index(of: name) == nil else { return nil }
         guard !neighbourhood.isBlocked(name.peer) else { return .declined }
-        guard let sighting, sighting.isEligible else { return .nobody }
+        guard let sighting, sighting.isEligible, sighting.mode.meets(context.settings.mode) else { return .nobody }
         return attempts[attempt].pair(with: sighting, context) == nil ? attempts[attempt].refusal : nil
     }
 
@@ -75,18 +76,13 @@ extension Matcher {
         links.noteUse(ofKeys: keysInUse, at: context.now)
         for link in links.all {
             if !link.hasSpoken {
-                guard context.hasWaited(for: .firstFrame, since: link.lastHeard) else { continue }
-                drop(link.info, for: WireError("said nothing for \(Int(Wait.firstFrame.seconds())) seconds"))
+                // It is no mistake: the dialer may have lost interest while the link was opening.
+                if context.hasWaited(for: .firstFrame, since: link.lastHeard) { close(link.info.id) }
             } else if let since = link.unusedSince, context.hasWaited(for: .idleLink, since: max(since, link.lastHeard))
             {
                 close(link.info.id)
             }
         }
-    }
-
-    private mutating func drop(_ link: LinkInfo, for mistake: WireError) {
-        context.report(.mistake(peer: link.peer, message: "The peer \(mistake)."))
-        close(link.id)
     }
 
     mutating func close(_ id: Int) {

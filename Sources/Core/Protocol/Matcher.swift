@@ -138,6 +138,7 @@ extension Matcher {
             // Whoever ignores a code and shakes again means their next yes for the next code.
             let hadQuestion = attempts[last].choice != nil || !attempts[last].prompts.isEmpty
             attempts[last].close(hadQuestion ? .unanswered : .nobody, &context)
+            if context.settings.mode != .group { attempts[last].endPairings(.unanswered, &context) { !$0.wasAgreed } }
             attempts[last].advance(&neighbourhood, links, &context)
         }
         context.report(.attemptStarted(at: start))

@@ -47,7 +47,7 @@ package enum Wait {
     case firstLink
     /// The outcome of one dial.
     case dial
-    /// A new link after the peer hung up on a code. It is short, so that the person soon learns that it has left.
+    /// A new link after the peer hung up. It is short, so that the person soon learns that it has left.
     case newLink
     /// Any word that the peer owes. A link can die without closing, so another is then dialled.
     case reply

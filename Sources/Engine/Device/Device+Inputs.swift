@@ -17,7 +17,7 @@ extension Device {
         releaseTimer.fire(at: clock.now + min(pressSeconds.upperBound, max(pressSeconds.lowerBound, seconds)))
     }
 
-    /// Says yes or no to a code that is on show. With none on show, a no ends the choice.
+    /// Says yes or no to a code that is on show. With none on show, a no takes back the pick, or ends the choice.
     ///
     /// - Parameters:
     ///   - code: It may be left out if there is only one.

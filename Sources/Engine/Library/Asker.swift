@@ -20,7 +20,7 @@ final class Asker<Value: Swappable> {
     }
 
     private static func questions(in status: Status) -> [Question] {
-        if status.instruction == .choose, let choice = status.choice { return [.choose(choice)] }
+        if status.prompts.isEmpty, let choice = status.choice { return [.choose(choice)] }
         return status.prompts.filter(\.needsAnswer).map(Question.confirm)
     }
 

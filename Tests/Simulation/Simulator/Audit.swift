@@ -166,7 +166,7 @@ package final class Audit {
         switch report {
         case .state(_, .sent) where current?.peer.isStored == false:
             fail("\(device.runID) said `sent`, but the card isn't on the peer's disk")
-        case .mistake(_, let message) where !message.contains("said nothing"):
+        case .mistake(_, let message):
             fail("\(device.runID) blamed an honest peer: \(message)")
         default: break
         }

@@ -16,7 +16,7 @@ extension Attempt {
 
     mutating func gather(_ neighbourhood: Neighbourhood, _ context: inout Context) {
         // One that greets us thinks that the two shakes overlapped, and may have heard ours sooner than we heard its.
-        let greeters = pairings.filter { $0.stance == .none && $0.peerMode == .group }.map(\.name)
+        let greeters = pairings.filter { $0.stance == .none }.map(\.name)
         var members = Set(pairings.filter { $0.stance.isFor && $0.refusal == nil }.map(\.name.peer))
         for other in candidates.rivals + greeters.compactMap({ neighbourhood[$0] }) {
             guard !members.contains(other.name.peer), other.isEligible, let index = pair(with: other, context) else {
@@ -34,7 +34,6 @@ extension Attempt {
         let own = PeerShake(peer: context.settings.runID, number: shake.number)
         let code = context.commitments.groupCode([own] + undecidedMembers.map(\.name))
         stage = .counting(code: code, since: context.now)
-        if let groupPrompt { context.report(.confirm(groupPrompt)) }
         context.wake(at: context.now + Wait.answer.seconds())
     }
 

@@ -120,13 +120,14 @@ extension Attempt {
     }
 
     private mutating func giveStandingYes(_ context: inout Context) {
-        guard !hasAccepted, let pairing = pairings.first(where: \.awaitsStandingYes) else { return }
+        guard !hasAccepted, let index = pairings.firstIndex(where: \.awaitsStandingYes) else { return }
+        let pairing = pairings[index]
         if pairing.stance == .proposed, !pairing.movedTogether {
             let laterStart = max(shake.start, pairing.peerStart)
             guard context.surroundings.size == .onePeer || context.hasWaited(for: .rivals, since: laterStart),
                 !pairings.contains(where: \.isComparingMotion)
             else { return }
         }
-        accept(pairing.name, giving: context.disclosure, &context)
+        pairings[index].yes = context.disclosure
     }
 }

@@ -11,8 +11,8 @@ extension Attempt {
         guard proved.count <= 1 || hasAccepted else { return close(.ambiguous, &context) }
         // A peer in `pair` mode reveals its motion only after its own yes, so that one can't be waited for.
         let awaitsMore = pairings.contains { $0.isComparingMotion && $0.peerMode == .together }
-        if let partner = proved.first, partner.awaitsStandingYes, !awaitsMore, !hasAccepted {
-            accept(partner.name, giving: context.disclosure, &context)
+        if !awaitsMore, !hasAccepted, let index = pairings.firstIndex(where: \.awaitsStandingYes) {
+            pairings[index].yes = context.disclosure
         }
 
         guard !pairings.contains(where: \.needsLink) else { return }

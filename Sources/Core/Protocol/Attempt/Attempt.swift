@@ -31,6 +31,7 @@ struct Attempt {
     var stage = Stage.seeking
     var candidates: Candidates
     var pairings: [Pairing] = []
+    private var shownCodes: [String] = []
 
     init(_ shake: OwnShake, _ neighbourhood: Neighbourhood, _ context: Context) {
         self.shake = shake
@@ -47,10 +48,15 @@ struct Attempt {
     }
 
     var overAt: Double? { if case .over(_, let time) = stage { time } else { nil } }
-    var prompts: [Prompt] { groupPrompt.map { [$0] } ?? pairings.compactMap(\.prompt) }
     var hasMatched: Bool { pairings.contains { $0.transfer != nil } }
     /// Whether some pairing that is still under way has our yes.
     var hasAccepted: Bool { pairings.contains { $0.isLive && $0.yes != nil } }
+
+    /// A yes hides the other codes for as long as it stands, so that it can be taken back for one of them.
+    var prompts: [Prompt] {
+        if let groupPrompt { return [groupPrompt] }
+        return (hasAccepted ? pairings.filter { $0.yes != nil } : pairings).compactMap(\.prompt)
+    }
 
     /// What to tell a peer that has no pairing and can't have one.
     var refusal: NoMatchReason {
@@ -118,6 +124,8 @@ struct Attempt {
             pairings[index].speak(shake, links, &context)
         }
         closeOnceAgreed(&context)
+        for prompt in prompts where !shownCodes.contains(prompt.code) { context.report(.confirm(prompt)) }
+        shownCodes = prompts.map(\.code)
         if pairings.contains(where: \.isComparingMotion) { shake.askForMotion(&context) }
         if case .closed(let reason) = stage, !pairings.contains(where: \.isLive) { reportOutcome(reason, &context) }
     }
@@ -167,7 +175,7 @@ struct Attempt {
     }
 
     private mutating func reportOutcome(_ reasonForClosing: NoMatchReason, _ context: inout Context) {
-        let reason = pairings.last { $0.yes != nil }?.refusal ?? reasonForClosing
+        let reason = pairings.last { $0.yes != nil && !$0.isEndShown }?.refusal ?? reasonForClosing
         stage = .over(reason, at: context.now)
         if hasMatched {
             for peer in missed { context.report(.failed(.missed, peer: peer)) }
@@ -183,24 +191,22 @@ struct Attempt {
 extension Attempt {
     mutating func accept(code: String, giving disclosure: Disclosure, _ context: inout Context) {
         if groupPrompt?.code == code { return acceptGroup(giving: disclosure, &context) }
-        guard let index = pairings.firstIndex(where: { $0.prompt?.code == code && $0.prompt?.needsAnswer == true })
-        else { return }
-        accept(pairings[index].name, giving: disclosure, &context)
+        guard !hasAccepted, let index = pairings.firstIndex(where: { $0.prompt?.code == code && $0.asks }) else {
+            return
+        }
+        pairings[index].yes = disclosure
     }
 
-    /// Gives one pairing our yes, which takes every other code off show.
-    mutating func accept(_ name: PeerShake, giving disclosure: Disclosure, _ context: inout Context) {
-        endPairings(.ambiguous, &context) { $0.name != name && $0.stance.isFor }
-        if let index = index(of: name) { pairings[index].yes = disclosure }
-    }
-
-    /// Without a code, it is the choice that is declined.
+    /// Without a code, it takes back the pick that stands, or else ends the choice.
     mutating func decline(code: String?, _ context: inout Context) {
-        if code == nil ? choice != nil : groupPrompt?.code == code { return close(.declined, &context) }
-        guard let code else { return }
-        for index in pairings.indices where pairings[index].prompt?.code == code {
+        let declined = pairings.indices.filter { index in
+            code == nil
+                ? pairings[index].isLive && pairings[index].isPickedByUser : pairings[index].prompt?.code == code
+        }
+        for index in declined {
             pairings[index].end(.declined, &context)
             showChoiceAgain(after: index, refusal: nil, &context)
         }
+        if code == nil ? declined.isEmpty && choice != nil : groupPrompt?.code == code { close(.declined, &context) }
     }
 }

@@ -19,7 +19,7 @@ struct Candidates {
 
     /// Returns whether that changes the candidates.
     mutating func consider(_ other: Sighting, beside shake: OwnShake) -> Bool {
-        guard other.isEligible, shake.overlaps(other), (other.mode == .group) == (mode == .group) else { return false }
+        guard other.isEligible, shake.overlaps(other), other.mode.meets(mode) else { return false }
         var isNews = false
         if mode == .together || other.mode == .together {
             includeOneThatNeedsMotion = true

@@ -33,6 +33,7 @@ extension Pairing {
         case .reveal(let trace, let salt):
             try motion?.noteReveal(trace, salt: salt, binding, context.commitments)
         case .stance(let stance):
+            if stance == .unsure, peer.stance < stance, !wasAgreed { peer.acceptance = nil }
             peer.stance = max(peer.stance, stance)
         case .nonce(let nonce):
             guard context.commitments.pledge(nonce) == hello.pledge else {

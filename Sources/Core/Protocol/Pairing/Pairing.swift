@@ -91,12 +91,16 @@ struct Pairing {
     /// Raises our stance. A code that goes off show takes our yes with it.
     mutating func take(_ new: Stance, _ context: Context) {
         guard new > stance, isLive, !wasAgreed else { return }
-        if !stance.isFor { changedAt = context.now }
+        if !stance.isFor {
+            changedAt = context.now
+            peer.hungUpAt = nil
+        }
         stance = new
         if new == .picked { dialer.hurry(at: context.now) }
         guard new == .unsure else { return }
         stage = .candidate
         yes = nil
+        transcripts.allowAgain("accepted")
     }
 
     /// Takes every step that what is now known allows.
@@ -120,7 +124,6 @@ struct Pairing {
             let code = context.commitments.code([(context.settings.linkKey, nonce), (linkKey, peerNonce)])
             enter(.comparing(code: code), context)
             hadCode = true
-            if let prompt { context.report(.confirm(prompt)) }
         }
         if case .comparing(let code) = stage, yes != nil {
             acceptance = acceptance ?? Frame.Acceptance(wantsKeyFirst: !neighbourhood.blocked.isEmpty)
@@ -147,6 +150,12 @@ struct Pairing {
     }
 
     private mutating func endIfDue(_ context: inout Context) {
+        // Only a person needs to know so soon. Two standing yeses wait for the link to come back.
+        if needsLink, !wasAgreed, involvesPerson, let time = peer.hungUpAt,
+            context.hasWaited(for: .newLink, since: time)
+        {
+            return end(.left, &context)
+        }
         switch stage {
         case .candidate:
             // In a group everyone dials everyone at once, which a busy device may take long to get through.
@@ -154,9 +163,7 @@ struct Pairing {
             guard needsLink, context.hasWaited(for: wait, since: changedAt) else { return }
             end(transcripts.hasGreetedLink ? .unanswered : .unreachable, &context)
         case .comparing:
-            if prompt != nil, let time = peer.hungUpAt, context.hasWaited(for: .newLink, since: time) {
-                end(.left, &context)
-            } else if peerMode != .group || yes != nil, context.hasWaited(for: .answer, since: answerAwaitedSince) {
+            if peerMode != .group || yes != nil, context.hasWaited(for: .answer, since: answerAwaitedSince) {
                 end(transcripts.hasGreetedLink ? .unanswered : .unreachable, &context)
             }
         case .identifying:
@@ -220,9 +227,11 @@ extension Pairing {
         }
     }
 
-    /// The code is on show if either person is asked. A group has one question for all its pairings.
+    /// Whether either person is asked about it. A group has one question for all its pairings.
+    private var involvesPerson: Bool { peer.hello != nil && peerMode != .group && (asks || peer.hello?.asks == true) }
+
     var prompt: Prompt? {
-        guard let code, peerMode != .group, asks || peer.hello?.asks == true else { return nil }
+        guard let code, involvesPerson else { return nil }
         return Prompt(peer: name.peer, code: code, needsAnswer: asks && yes == nil, movedTogether: movedTogether)
     }
 
@@ -236,7 +245,7 @@ extension Pairing {
     var isComparingMotion: Bool { isLive && motion != nil && motion?.verdict == nil }
     /// A room costs links in proportion to its size, since only these pairings dial.
     var needsLink: Bool { isLive && (stance.isFor || motion != nil) }
-    var keepsLink: Bool { needsLink || (isLive && stance == .none && peer.stance.isFor) }
+    var keepsLink: Bool { needsLink || (isLive && peer.stance.isFor && peer.stance > stance) }
 
     /// What ties a commitment or a signature to this conversation, and to one end of it. Nil before the first link.
     func binding(fromPeer: Bool, _ context: Context) -> Binding? {

@@ -31,6 +31,10 @@ struct Transcripts {
         byLink[link] = nil
     }
 
+    mutating func allowAgain(_ type: String) {
+        for link in links { self[link].sentTypes.remove(type) }
+    }
+
     /// Sends a message, unless that link has had it already.
     mutating func send(_ body: Frame.Body, on link: Int, _ context: inout Context) {
         switch body {

@@ -61,6 +61,14 @@ import Testing
         #expect(world.cardsStored == 0)
     }
 
+    @Test func aNewShakeWithdrawsAYesThatNobodyAnswered() {
+        shakeBoth()
+        world.answer(true, on: a)
+        world.shake(a, at: 10)
+        world.run(until: 11)
+        #expect(a.prompts == [] && b.reasons == [.unanswered])
+    }
+
     @Test func aNoTakesBackAYes() {
         shakeBoth()
         world.answer(true, on: a)
@@ -196,6 +204,40 @@ import Testing
         world.run(until: 8)
         #expect(d[0].hasOnlyMet(d[3]) && d[2].prompts == [] && d[2].choice?.refusal == .ambiguous)
         world.settle()
+    }
+
+    @Test func aYesToTheWrongOneOfTwoCodesIsTakenBackForTheOther() throws {
+        for device in d[2...] { world.pick(d[0], on: device) }
+        world.give(.accepted(code: try #require(d[2].prompts.first?.code), giving: nil), to: d[0])
+        world.answer(false, on: d[0])
+        world.answer(true, on: d[0], d[3])
+        #expect(d[0].hasOnlyMet(d[3]))
+    }
+
+    @Test func aPickOfSomebodyWhoIsTakenIsTakenBack() {
+        world.pick(d[2], on: d[1])
+        world.answer(true, on: d[2])
+        world.pick(d[2], on: d[0])
+        #expect(d[0].prompts == [] && d[0].choice?.picked != nil)
+        world.give(.declined(code: nil), to: d[0])
+        #expect(d[0].choice != nil && d[0].choice?.picked == nil)
+    }
+
+    @Test func aYesThatTheChoiceWithdrewMustBeGivenAgain() {
+        let world = World(seed: 14)
+        let d = world.add(3, asks: true)
+        let sent = world.eavesdrop()
+        for (device, start, seconds) in [(d[0], 1.0, 2.0), (d[1], 1, 5), (d[2], 4.5, 2)] {
+            world.shake(device, at: start, for: seconds)
+        }
+        world.run(until: 4)
+        world.answer(true, on: d[0])
+        world.run(until: 8)
+        world.pick(d[0], on: d[1])
+        world.answer(true, on: d[1])
+        #expect(!sent(d[1]).contains("key") && d[0].prompts.map(\.needsAnswer) == [true])
+        world.answer(true, on: d[0])
+        #expect(d[0].hasOnlyMet(d[1]))
     }
 
     @Test func aPickThatCannotBeIsRefusedWithItsReason() throws {

@@ -145,11 +145,17 @@ import Testing
         #expect(alice.types == ["hello", "proposed"] && !alice.gaveOrStored)
     }
 
+    @Test(arguments: [MatchMode.pair, .group]) func aGroupAndAnotherModeGetNoPairing(mode: MatchMode) {
+        let alice = Subject(mode, asks: true)
+        alice.shakeAndGreet(peerMode: mode == .group ? .pair : .group)
+        #expect(alice.sent == [.noMatch(.nobody)])
+    }
+
     @Test func aSilentLinkIsClosed() {
         let alice = Subject(.pair)
         alice.give(.linkOpened(alice.link))
         alice.wait(until: 6)
-        #expect(alice.mistakes == ["The peer said nothing for 5 seconds."])
+        #expect(alice.effects.contains(.close(link: 1)) && alice.mistakes == [])
     }
 
     @Test func aChatteringLinkIsClosed() {

@@ -31,6 +31,15 @@ import Testing
         #expect(badge.hasOnlyMet(phone) == accept && badge.reasons == (accept ? [] : [.declined]))
     }
 
+    @Test func aBadgeSoonLearnsThatThePhoneHasGone() {
+        let (badge, phone) = (world.add(.together), world.add(asks: true))
+        world.shakeAsOne(badge, phone, at: 1)
+        world.run(until: 6)
+        world.crash(phone)
+        world.run(until: 7)
+        #expect(badge.reasons == [.left])
+    }
+
     @Test func withConfirmItAsksAsWell() {
         let (a, b) = (world.add(.together, asks: true), world.add(.together))
         world.shakeAsOne(a, b, at: 1)
