@@ -94,7 +94,7 @@ def room_plan(size: int, folder: Path) -> tuple[list[Event], float]:
         generate.write(folder / str(guest), "one of a crowd", motion, 6, 60)
     # Only its size matters: that of a photo as the page scales it.
     picture = base64.b64encode(b"\xff\xd8\xff" + chance.randbytes(25_000)).decode()
-    start = time.time() + 10
+    start = time.time() + 5 + size / 25
     plan: list[Event] = [
         {"name": str(n), "recording": str(folder / str(n)), "start": start + chance.random(), "picture": picture}
         for n in range(size)
@@ -112,7 +112,8 @@ def room(program: Path, size: int) -> Cost:
             guests.events("joined", size, start)
             time.sleep(max(0.0, start - time.time()))
             before = host.processor_seconds()
-            received = guests.events("received", 2 * couples, start + PATIENCE)
+            guests.events("exchanged", 2 * couples, start + PATIENCE)
+            received = guests.events("received", 0, 0)
             peak = status_field(Path(f"/proc/{host.process.pid}/status"), "VmHWM") / 1024
             cost = Cost(host.processor_seconds() - before, peak)
             slowest = guests.events("slowestReply", 1, 0)[-1]["seconds"]

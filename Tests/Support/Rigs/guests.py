@@ -110,11 +110,13 @@ class Phone:
 
     def pause(self) -> float:
         now = time.time()
-        if self.moving[0] <= now < self.moving[1] + 1:
+        if self.status.get("choice", {}).get("candidates") == []:
+            return MEDIUM
+        if self.moving[0] <= now < self.moving[1] + 1 or "card" in self.status:
             return FAST
         if self.status["prompts"] or "choice" in self.status:
             return MEDIUM
-        if "card" in self.status or self.status["phase"] in ("seeking", "matched"):
+        if self.status["phase"] in ("seeking", "matched"):
             return FAST
         return min(SLOW, self.moving[0] - now) if now < self.moving[0] else SLOW
 

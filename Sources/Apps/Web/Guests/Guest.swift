@@ -10,7 +10,7 @@ import ShakeSystem
 @EventLoop
 final class Guest {
     /// The device's status, with one more key beside its own.
-    private struct Report: Encodable {
+    private struct Report: Encodable, Equatable {
         private enum CodingKeys: CodingKey { case card }
 
         let status: Status
@@ -35,6 +35,8 @@ final class Guest {
 
     private let motion = PageMotion()
     private let neighbours: MemoryWay
+    /// Most requests find nothing new, and encoding JSON would be half of their cost.
+    private var lastReport: (report: Report, response: Response)?
 
     init(key: DeviceKey, at port: SharedPort, options: DeviceOptions) throws {
         neighbours = MemoryWay(in: port.room)
@@ -81,10 +83,14 @@ final class Guest {
 
     func report() throws -> Response {
         var status = device.status
-        // The page shows no peers, and a room's worth would go out with every request. One keeps the headline right.
-        status.peers = status.peers.first.map { [$0.key: $0.value] } ?? [:]
+        // The page lists no peers, and its headline depends only on whether there are any.
+        status.peers = status.peers.isEmpty ? [:] : ["anyone": .notShaking]
         status.names = [:]
-        return try Response(json: Report(status: status, card: inbox.waiting))
+        let report = Report(status: status, card: inbox.waiting)
+        if let lastReport, lastReport.report == report { return lastReport.response }
+        let response = try Response(json: report)
+        lastReport = (report, response)
+        return response
     }
 }
 

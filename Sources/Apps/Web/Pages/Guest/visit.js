@@ -60,7 +60,7 @@ export class Visit {
         // One lost request is not worth a warning.
         if (failures > 1 && !this.#isOver) this.onConnection(error);
       }
-      if (failures === 1 || (failures === 0 && this.#motion.isLively)) pause = FAST;
+      if (failures === 1) pause = FAST;
       await new Promise((resume) => {
         this.#wake = () => resume(null);
         setTimeout(resume, pause);
@@ -90,8 +90,11 @@ export class Visit {
     const report = await ask(`visits/${this.#pass}/motion`, this.#motion.takeBatch(), 3);
     this.onStatus(report);
     if (report.card) this.#fetch(report.card);
+    // In a crowd, the shake has done its job once the keypad shows, and the host is at its busiest.
+    if (report.choice?.candidates.length === 0) return MEDIUM;
+    if (this.#motion.isLively || report.card) return FAST;
     if (isAsking(report)) return MEDIUM;
-    return report.card || ["seeking", "matched"].includes(report.phase) ? FAST : SLOW;
+    return ["seeking", "matched"].includes(report.phase) ? FAST : SLOW;
   }
 
   /**
