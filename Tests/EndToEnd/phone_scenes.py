@@ -63,6 +63,10 @@ def test_a_couple_in_a_crowd_takes_back_a_wrong_pick(lan, phone, tmp_path, stran
 
     assert bool(eventually(lambda: aiko.texts(".keypad, .candidates")) and aiko.texts(".keypad")) == (strangers > 5)
     save(f"choice-{strangers}", aiko, ben)
+    if strangers > 5:
+        pick("0000")
+        aiko.wait_for("Nobody near has that number")
+        aiko.save("wrong-number")
     pick(others[0].wait_for("choosing")["number"])
     eventually(aiko.codes)
     assert ben.codes() == []
