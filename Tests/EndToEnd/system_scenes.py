@@ -72,9 +72,15 @@ LC_ALL=C sh -c "echo \\$\\$ >/sys/fs/cgroup$(cut -d: -f3 /proc/$pid/cgroup)/cgro
 
 ben='--data-dir /tmp/ben'
 shakematch profile set --name Ben $ben
-shakematch run --no-discovery --listen 127.0.0.1:4100 $ben >/out/ben.log 2>&1 & sleep 8
+shakematch run --no-confirm --no-discovery --listen 127.0.0.1:4100 $ben >/out/ben.log 2>&1 & sleep 8
 shakematch shake --seconds 8 $ben; cat /test/shake >&3; sleep 12
-as_owner 'shakematch profile set --title Captain; shakematch shake --seconds 6'; shakematch shake $ben; sleep 5
+shakematch received --json $ben >/out/stranger.json
+
+sed -i 's/match = together/button = true/' /home/aiko/.config/shakematch/config
+systemctl restart shakematch@aiko; sleep 8
+press() { printf '0 0 0 8192 0 0 0 0 1\\n200000 0 0 8192 0 0 0 0 0\\n' >&3; sleep 5; }
+shakematch shake --seconds 8 $ben; cat /test/shake >&3; sleep 12; press
+as_owner 'shakematch profile set --title Captain; shakematch shake --seconds 6'; shakematch shake $ben; sleep 9; press
 kill $hook $light
 as_owner 'shakematch received --json' >/out/aiko.json
 shakematch received --json $ben >/out/ben.json
@@ -104,7 +110,7 @@ SuccessAction=poweroff-immediate
 FailureAction=poweroff-immediate
 [Service]
 Type=oneshot
-TimeoutStartSec=200
+TimeoutStartSec=300
 ExecStart=sh -e /test/script
 ExecStopPost=journalctl --no-pager --output cat --unit shakematch@aiko
 StandardOutput=append:/out/log
@@ -143,12 +149,15 @@ def test_the_badge_guide_and_the_user_unit_work_under_systemd(fresh_root, tmp_pa
     finally:
         image.unlink()
 
+    # As the guide builds it, the badge gives nothing to a device that only claims a shake.
+    assert json.loads((out / "stranger.json").read_text()) == []
     (ben,), (aiko,) = (json.loads((out / f"{name}.json").read_text()) for name in ["aiko", "ben"])
-    # One meeting came from the sensor, and one from the owner's `shake`.
+    # With the button, one meeting came from the sensor, and one from the owner's `shake`.
     assert (ben["profile"]["userName"], ben["timesMet"]) == ("Ben", 2)
     assert (aiko["profile"]["userName"], aiko["profile"]["title"]) == ("Aiko Tanaka", "Captain")
     flashes = {name: "".join((out / name).read_text().split()).count("01") for name in ["hook", "light"]}
-    assert flashes == {"hook": 6, "light": 4}
+    # The light is sampled too slowly to count each pulse of its two flutters.
+    assert flashes["hook"] == 6 and flashes["light"] > 12
     assert "iio" not in (out / "drivers-before").read_text().split()
     assert "No such device" in (out / "late-sensor").read_text()
     assert json.loads((out / "at-login").read_text())["running"]

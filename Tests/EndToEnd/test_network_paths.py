@@ -11,7 +11,7 @@ from faults import (
     present,
     spoil_link,
 )
-from harness import eventually
+from harness import eventually, need
 
 
 @pytest.mark.parametrize(("closed", "verdict"), [(0, "drop"), (1, "drop"), (0, REJECT)])
@@ -95,9 +95,14 @@ def test_a_shake_right_after_one_of_two_networks_has_failed(lan, person):
     couple.exchange()
 
 
-def test_a_fifth_of_packets_lost_and_the_rest_200_ms_late(lan, person):
+def test_every_fifth_datagram_lost_and_all_packets_200_ms_late(lan, person):
+    """With random loss, TCP's own back-off now and then outlasts a shake. measure_networks.py counts how often."""
+    need("nft")
     network = lan(2)
-    spoil_link(network, network.hosts[1], loss=0.2, delay=0.2)
+    spoil_link(network, network.hosts[1], loss=0, delay=0.2)
+    rule = "meta l4proto udp numgen inc mod 5 0 drop"
+    for host in network.hosts:
+        host.shell(f"nft 'table inet loss {{ chain c {{ type filter hook input priority 0; {rule}; }}; }}'")
     Couple(person, network.hosts).exchange()
 
 
