@@ -58,7 +58,7 @@ final class EventPrinter {
     }
 
     /// One line of JSON.
-    func show(_ record: some Encodable & Sendable) {
+    func show(_ record: EventRecord) {
         write { try Console.output.json(record) }
     }
 

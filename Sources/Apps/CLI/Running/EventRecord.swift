@@ -1,17 +1,26 @@
 import ShakeMatch
+import ShakeSystem
 
 /// An event as `--json` prints it and `--on-event` gets it. Docs/commands.md lists the keys.
 struct EventRecord: Encodable, Sendable {
     let event: String
     let time: Double
     let device: String?
-    private var address, peer, state, code, colour, number, reason, advice: String?
+    private var address, url, peer, state, code, colour, number, reason, advice: String?
     private var needsAnswer, movedTogether, new: Bool?
     private var candidates: [String]?
     private var id, devices: Int?
     private var fraction: Double?
     /// Doubly optional, so that a name that wasn't shared is `null` and not absent.
     private var userName: String??
+
+    /// The one event that is a host's, and not a device's.
+    init(guestsURL: String) {
+        event = "guests"
+        time = Clocks.unix.rounded(decimals: 6)
+        device = nil
+        url = guestsURL
+    }
 
     /// Nil for a notice, which goes to standard error instead, and for what other events have said already.
     init?(_ timed: TimedEvent, with status: Status, device: String?) {

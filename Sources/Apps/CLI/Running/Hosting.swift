@@ -7,12 +7,6 @@ import ShakeSystem
 /// Lets phones join a host, and shows the code that they scan.
 @EventLoop
 final class Hosting {
-    private struct Record: Encodable {
-        var event = "guests"
-        var time = Clocks.unix.rounded(decimals: 6)
-        let url: String
-    }
-
     private let settings: GuestServer.Settings
     private let wantsJSON: Bool
     private let options: DeviceOptions
@@ -40,7 +34,11 @@ final class Hosting {
         let server = GuestServer(settings, folder: host.setup.options.dataFolder, guests: guests)
         server.onNotice = { printer.note($0, from: nil) }
         server.onCode = { [self] code in
-            if wantsJSON { printer.show(Record(url: code.url)) } else { printer.tell(poster(for: code), from: nil) }
+            if wantsJSON {
+                printer.show(EventRecord(guestsURL: code.url))
+            } else {
+                printer.tell(poster(for: code), from: nil)
+            }
         }
         host.onStop { server.stop() }
         host.countGuests = { [weak guests] in guests?.presentCount }
