@@ -4,7 +4,7 @@ import Glibc
 /// The thread and the epoll set behind `EventLoop`. It starts on first use and sleeps while nothing happens.
 final class LoopThread: SerialExecutor, Sendable {
     static let wakeToken: UInt64 = 0
-    /// Seconds of posted work after which sockets and timers get their turn.
+    /// The least seconds of posted work after which sockets and timers get their turn.
     private static let timeSlice = 0.02
     static let shared: LoopThread = {
         let loop = LoopThread()
@@ -43,28 +43,36 @@ final class LoopThread: SerialExecutor, Sendable {
         owner.withLock { $0 = pthread_self() }
         EventLoop.assumeIsolated {
             var events = [epoll_event](repeating: epoll_event(), count: 64)
+            var backlogSince: Double?
             while true {
                 let wait = TimerQueue.shared.nextDeadline.map { min(max($0 - Clocks.monotonic, 0), 3600) }
                 let count = epoll_wait(epoll, &events, 64, wait.map { Int32(($0 * 1000).rounded(.up)) } ?? -1)
                 for index in 0..<max(Int(count), 0) {
                     let event = events[index]
-                    if event.data.u64 == Self.wakeToken { drainInbox() } else { DescriptorWatch.dispatch(event) }
+                    if event.data.u64 == Self.wakeToken {
+                        drainInbox(waitingSince: &backlogSince)
+                    } else {
+                        DescriptorWatch.dispatch(event)
+                    }
                 }
                 TimerQueue.shared.fire(until: Clocks.monotonic)
             }
         }
     }
 
-    private func drainInbox() {
+    /// A backlog gets as long a turn as it has waited, so that busy sockets can't starve it on a slow machine.
+    private func drainInbox(waitingSince: inout Double?) {
         var count: eventfd_t = 0
         eventfd_read(wake, &count)
         var batch = inbox.withLock { inbox in
             defer { inbox = [] }
             return inbox[...]
         }
-        let end = Clocks.monotonic + Self.timeSlice
+        let now = Clocks.monotonic
+        let end = now + max(Self.timeSlice, now - (waitingSince.take() ?? now))
         while Clocks.monotonic < end, let work = batch.popFirst() { work() }
         guard !batch.isEmpty else { return }
+        waitingSince = Clocks.monotonic
         inbox.withLock { $0.insert(contentsOf: batch, at: 0) }
         eventfd_write(wake, 1)
     }
