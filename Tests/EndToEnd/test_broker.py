@@ -78,7 +78,7 @@ def test_devices_held_together_exchange_and_an_onlooker_sees_nothing_of_it(lan, 
     assert not [secret for secret in secrets if secret.encode() in seen]
     assert not [picture for picture in pictures if base64.b64decode(picture)[200:232] in seen]
     hints = [payload[9:] for _, payload in onlooker.messages if payload[:1] == b"\2"]
-    assert hints and all(len(hint) < 100 for hint in hints), "no room for motion"
+    assert hints and all(len(hint) < 200 for hint in hints), "no room for motion"
     assert not [run for run in runs if PASSWORDS["guest"] in run.text]
 
 

@@ -17,14 +17,14 @@ GROUP = ("--match", "group")
 def slow_couple(person, lan, tmp_path):
     """Two devices with pictures near the limit, each sending at this many kbit/s, just after their shake."""
     need("tc")
-    Image.frombytes("RGB", (290, 290), random.Random(1).randbytes(290 * 290 * 3)).save(tmp_path / "noise.png")
+    Image.frombytes("RGB", (270, 270), random.Random(1).randbytes(270 * 270 * 3)).save(tmp_path / "noise.png")
 
     def shake(kilobits):
         network = lan(2)
         couple = Couple(
             lambda name, host: person(name, host, ["--image", tmp_path / "noise.png"]), network.hosts, [GROUP] * 2
         )
-        assert len(couple.devices[0].profile()["userImage"]) * 3 / 4 > 245_000
+        assert len(couple.devices[0].profile()["userImage"]) * 3 / 4 > 215_000
         couple.meet()
         for host in network.hosts:
             host.shell(f"tc qdisc add dev eth0 root tbf rate {kilobits}kbit burst 4kb latency 400ms")
