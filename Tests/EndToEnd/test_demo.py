@@ -63,7 +63,10 @@ def test_two_couples_each_get_their_own_partner(tmp_path, flags):
     assert {event["device"] for event in events if event["event"] == "confirm"} == set(partners)
 
 
-def test_in_a_terminal_it_needs_no_key(tmp_path):
+@pytest.mark.parametrize("mode", ["pair", "together"])
+def test_in_a_terminal_it_shows_the_code_and_needs_no_key(tmp_path, mode):
     need("script")
-    done = Process(["script", "-qec", f"{PROGRAM} demo --data-dir {tmp_path}", "/dev/null"])
+    done = Process(["script", "-qec", f"{PROGRAM} demo --match {mode} --data-dir {tmp_path}", "/dev/null"])
     assert done.finish() == 0 and done.text.count("A new contact") == 2
+    first, second = re.findall(r"\d{3} \d{3}", done.text)
+    assert first == second

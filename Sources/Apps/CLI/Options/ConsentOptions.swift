@@ -8,7 +8,7 @@ enum ConsentOptions {
         help: "Exchange with one device (the default), only with one that moves as one with this, or with a group")
     static let confirm = Option("confirm", help: "Always ask before giving the card, even with --match together")
     static let noConfirm = Option(
-        "no-confirm", help: "Don't ask: give the card to the one device that shakes with this one, whoever's it is")
+        "no-confirm", help: "Don't ask: give the card to the one device that shakes with this one, whoever holds it")
     static let button = Option(
         "button", "NAME", kind: .optionalName,
         help: "Always ask, and take this controller's or GPIO button as the yes; BTN_SOUTH by default")

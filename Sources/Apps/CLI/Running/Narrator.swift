@@ -26,12 +26,12 @@ struct Narrator {
 
     /// What the person should know or do, when that has changed.
     mutating func lines(for status: Status, device: String?) -> [String] {
-        if !demoNames.isEmpty, status.hasQuestion, status.instruction == .wait { return [] }
+        if !demoNames.isEmpty, status.prompt?.needsAnswer == false { return [] }
         let banner = questions.banner(for: status)
         let lines = status.hasQuestion ? questions.lines(for: status) : line(for: status).map { [$0] } ?? []
         let last = lastShown.updateValue((status.prompts, banner, lines), forKey: device)
         guard lines != last?.lines else { return [] }
-        return questions.withdrawals(from: last?.prompts ?? [], to: status) + (banner == last?.banner ? [] : banner)
+        return questions.lines(forEndOf: last?.prompts ?? [], in: status) + (banner == last?.banner ? [] : banner)
             + lines
     }
 

@@ -28,9 +28,12 @@ struct QuestionText {
         return LargeDigits.lines(for: choice.number, within: columns) ?? []
     }
 
-    /// Says which codes on the screen have given way to another question, so that nobody compares them.
-    func withdrawals(from earlier: [Prompt], to status: Status) -> [String] {
-        guard status.hasQuestion else { return [] }
+    /// Earlier questions stay on the screen, so this says what became of them, where no outcome will.
+    func lines(forEndOf earlier: [Prompt], in status: Status) -> [String] {
+        guard status.hasQuestion else {
+            let wasGroup = earlier.contains { $0.devices != nil }
+            return wasGroup && status.phase == .seeking ? ["  Waiting for the others to say yes."] : []
+        }
         return earlier.filter { old in old.showsCode && !status.prompts.contains { $0.code == old.code } }
             .map { style("  The code \($0.spacedCode) no longer holds.", .dim) }
     }
@@ -56,7 +59,9 @@ struct QuestionText {
         switch (prompt.showsCode, prompt.needsAnswer) {
         case (true, true): return ["? Does the other device show \(code(of: prompt))? " + how]
         case (true, false): return ["  Waiting for the other person to accept \(code(of: prompt))."]
-        case (false, true): return ["? \(style(words.headline, .bold)) " + how, "  " + words.detail]
+        case (false, true):
+            let motion = "The two devices moved as one. Their check code is \(code(of: prompt))."
+            return ["? \(style(words.headline, .bold)) " + how, "  " + (prompt.movedTogether ? motion : words.detail)]
         case (false, false): return ["  Waiting for the other person to say yes."]
         }
     }

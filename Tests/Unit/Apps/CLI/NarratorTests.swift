@@ -37,6 +37,13 @@ import Testing
         #expect(lines.first == "  The code 123 456 no longer holds." && lines.joined().contains("1000"))
     }
 
+    @Test func aGroupIsAskedByItsSizeAndAYesIsAcknowledged() {
+        var narrator = narrator(columns: 80)
+        let prompt = Prompt(peer: "a", code: "123456", needsAnswer: true, devices: 3)
+        #expect(narrator.lines(for: Status(phase: .seeking, prompts: [prompt]), device: nil)[0].contains("3 devices?"))
+        #expect(narrator.lines(for: Status(phase: .seeking), device: nil) == ["  Waiting for the others to say yes."])
+    }
+
     @Test func everyDigitLooksDifferent() {
         #expect(Set((0...9).compactMap { LargeDigits.lines(for: String($0), within: 80) }).count == 10)
     }
