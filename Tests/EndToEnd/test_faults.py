@@ -16,7 +16,7 @@ REST = ("--replay", RECORDINGS / "rest.csv", "--loop")
 # Group mode matches at once, however short a time a device has been running.
 GROUP = (*REST, "--match", "group", "--no-confirm")
 LOOPBACK = ("--no-discovery", "--listen", "127.0.0.1:0")
-MOST_RECORDS = 30
+MOST_RECORDS = 36
 
 
 def port_pair():
