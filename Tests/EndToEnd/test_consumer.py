@@ -11,7 +11,7 @@ from harness import RECORDINGS, ROOT, code_blocks, need, unavailable
 
 # They share one build, so one worker runs them all.
 pytestmark = pytest.mark.xdist_group("consumer")
-PAGES = {"Readme": "README.md", "Library": "Docs/Guides/app.md", "Nearby": "Docs/nearbypeers.md"}
+PAGES = {"Readme": "README.md", "Library": "Docs/Guides/app.md", "Nearby": "Docs/Guides/nearbypeers.md"}
 PRODUCTS = ["ShakeMatch", "NearbyPeers", "PeerLinksBroker", "PeerLinksBluetooth"]
 # The shortest examples read a sensor, for which a recording stands in.
 ON_SENSOR = re.compile(r'(app: "gift-swap", consent: \.?(\w+))\)')

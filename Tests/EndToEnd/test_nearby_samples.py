@@ -136,7 +136,7 @@ def test_the_manuals_smaller_examples_compile(tmp_path):
     """The first two are whole programs, which the test of a separate package builds and runs."""
     need("swiftc")
     modules = program("NearbyDriver").resolve().parent / "Modules"
-    (tmp_path / "examples.swift").write_text("".join(code_blocks("Docs/nearbypeers.md", "swift")[2:]))
+    (tmp_path / "examples.swift").write_text("".join(code_blocks("Docs/Guides/nearbypeers.md", "swift")[2:]))
     includes = [f"-I{folder}" for folder in [modules, *ROOT.glob("Sources/System/C/*")]]
     command = ["swiftc", "-typecheck", "-swift-version", "6", "-warnings-as-errors", *includes]
     subprocess.run([*command, tmp_path / "examples.swift"], check=True)

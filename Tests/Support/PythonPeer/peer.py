@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A client written from Docs/protocol.md, on Python's own ssl and python-zeroconf.
+"""A client written from Docs/Protocol/exchange.md, on Python's own ssl and python-zeroconf.
 
     peer.py PROFILE.json [HOST:PORT]
 

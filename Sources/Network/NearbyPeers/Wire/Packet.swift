@@ -2,7 +2,7 @@ import FoundationEssentials
 import PeerLinks
 import ShakeSystem
 
-/// What one frame of a link holds: a byte for its kind, and then its body. Docs/nearbypeers-protocol.md describes each.
+/// What one frame of a link holds: a byte for its kind, and then its body. Docs/Protocol/nearbypeers.md describes each.
 package struct Packet: Sendable {
     package enum Kind: UInt8, Sendable {
         case hello = 1
