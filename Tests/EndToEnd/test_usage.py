@@ -40,7 +40,7 @@ ALONE = ["--no-discovery", "--listen", "127.0.0.1:0"]
         ("run", "shakematch profile set --name"),
         ("demo one.csv", "two recordings"),
         ("shake --seconds 0", "from 0.1 to 60"),
-        ("block 7", "neither a contact's number nor"),
+        ("block 7", "There is no contact '7'"),
         ("--json run", "Name a command first"),
     ],
 )
@@ -135,7 +135,7 @@ def configure(text, encoding="utf-8"):
     path.write_text(text, encoding)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_options_can_stand_in_a_file_and_the_command_line_wins(person, encoding):
     aiko = person("Aiko")
     configure(
@@ -146,6 +146,11 @@ def test_options_can_stand_in_a_file_and_the_command_line_wins(person, encoding)
     plain = shakematch("profile", "show", "--json=false").stdout
     assert "Aiko" in plain and "userName" not in plain
     assert shakematch("received").stdout.strip() != "[]"
+
+
+def test_an_empty_file_sets_nothing():
+    configure("")
+    shakematch("received")
 
 
 def test_a_comment_ends_a_value_unless_it_is_quoted():

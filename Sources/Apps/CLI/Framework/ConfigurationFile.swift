@@ -1,7 +1,7 @@
-import FoundationEssentials
 import Glibc
 import ShakeMatch
 import ShakeSystem
+import ShakeText
 
 /// Options that stand in a file: `name = value` lines, for every command that has the option, or under a `[command]`
 /// heading for that one alone. The command line wins over a section, and a section over the lines above all sections.
@@ -47,8 +47,8 @@ struct ConfigurationFile {
         } catch {
             throw UsageError(error.description)
         }
-        let isUTF16 = bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF])
-        guard let text = String(bytes: bytes, encoding: isUTF16 ? .utf16 : .utf8), !text.utf8.contains(0) else {
+        guard let text = Charset.decode(bytes, from: Charset.wideEncoding(of: bytes) ?? "UTF-8"), !text.utf8.contains(0)
+        else {
             throw UsageError("\(path) is not UTF-8 text. Save it as that.")
         }
         return String(text.unicodeScalars.drop { $0 == "\u{FEFF}" })
