@@ -1,4 +1,4 @@
-"""The figures in Docs/networks.md. Run by name, with -s, on a quiet machine; it is no part of the test suite."""
+"""Figures for Docs/performance.md. Run by name, with -s, on a quiet machine; it is no part of the test suite."""
 
 import statistics
 import time

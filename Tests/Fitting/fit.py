@@ -128,7 +128,7 @@ def write(weights: Floats, thresholds: dict[str, float]) -> None:
     path = SOURCES / "ShakeNetwork+Fitted.swift"
     sensitivities = ", ".join(f".{name}: {thresholds[name]}" for name in FALSE_PER_HOUR)
     path.write_text(
-        "// Written by Tests/Fitting/fit.sh. Docs/detection.md explains the fit.\n\n"
+        "// Written by Tests/Fitting/fit.sh. Docs/contributing.md explains the fit.\n\n"
         "extension ShakeNetwork.Fit {\n"
         f"static let shipped = Self(weights: weights, thresholds: [{sensitivities}], "
         f"attemptThreshold: {thresholds['attempt']})\n\n"

@@ -1,4 +1,4 @@
-// Written by Tests/Fitting/fit.sh. Docs/detection.md explains the fit.
+// Written by Tests/Fitting/fit.sh. Docs/contributing.md explains the fit.
 
 extension ShakeNetwork.Fit {
     static let shipped = Self(
