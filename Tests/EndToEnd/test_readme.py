@@ -1,6 +1,7 @@
 """The first commands of the README and the guide run as they are typed there, and the manual's links lead somewhere."""
 
 import re
+from pathlib import Path
 
 import pytest
 from harness import PROGRAM, ROOT, code_blocks, need, unavailable
@@ -68,7 +69,7 @@ def test_make_demo(lan, tmp_path):
 
 
 def test_links_lead_somewhere_and_every_page_is_linked():
-    pages = [ROOT / "README.md", *ROOT.glob("Docs/**/*.md")]
+    pages = [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("Docs/**/*.md")]
     linked = set()
     for page in pages:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
@@ -80,3 +81,10 @@ def test_links_lead_somewhere_and_every_page_is_linked():
                 anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
                 assert anchor in anchors, f"{page.name} links to {target}#{anchor}"
     assert set(pages[1:]) <= linked
+
+
+def test_pages_that_the_source_names_exist():
+    for folder in ["Sources", "Samples", "Packaging"]:
+        for file in filter(Path.is_file, (ROOT / folder).rglob("*")):
+            for page in re.findall(rb"Docs/[\w/-]+\.md", file.read_bytes()):
+                assert (ROOT / page.decode()).exists(), f"{file.name} names {page.decode()}"
