@@ -29,11 +29,14 @@ demo: build
 test-packages:
 	@$(INSTALL_PACKAGES) Tests/packages.txt
 
-# The unit tests take turns, or those that keep real time would miss their deadlines behind those that compute.
+# The core and the engine run on virtual time, and so in parallel. The other unit tests keep real time and take turns,
+# or they would miss their deadlines behind those that compute.
+VIRTUAL_TIME := 'Shake(Motion|Profiles|Protocol|Guests|Recordings|Pictures|Match)Tests\.(?!AppMotion)'
 test: swift
 	@$(INSTALL_PACKAGES)
 	@$(MAKE) --no-print-directory --jobs 2 test-packages build
-	swift test --no-parallel -debug-info-format none $(SWIFT_FLAGS)
+	swift test --filter $(VIRTUAL_TIME) -debug-info-format none $(SWIFT_FLAGS)
+	swift test --skip $(VIRTUAL_TIME) --no-parallel --skip-build
 	@$(MAKE) --no-print-directory --keep-going --jobs 2 --output-sync test-heavy test-live
 
 test-heavy:

@@ -93,8 +93,8 @@ package final class Device<Value: Swappable> {
         settings.trustsThisMachine = motion?.isRecording == true && !options.confirm
         let cryptography = Cryptography(sha256: sha256, randomBytes: randomBytes, verify: DeviceKey.verify)
         matcher = Matcher(settings: settings, cryptography: cryptography, disclosure: offer.disclosure)
-        if self.ways.count < ways.count {
-            notify("Bluetooth is left off: it is too slow for `\(options.match.rawValue)` mode. Use `pair` with it.")
+        for way in ways where !self.ways.contains(where: { $0 === way }) {
+            notify("\(way.name) is left off: it is too slow for `\(options.match.rawValue)` mode. Use `pair` with it.")
         }
     }
 

@@ -14,6 +14,7 @@ package final class BluetoothWay: MeetingWay {
     private static let hintLifetime = 0.6
     private static let retryInterval = 5.0
 
+    package let name = "Bluetooth"
     package let findsEveryone = true
     package let pace = Pace.radio
 

@@ -4,6 +4,9 @@ import ShakeSystem
 /// trusts neither.
 @EventLoop
 package protocol MeetingWay: AnyObject, Sendable {
+    /// What a message to a person calls it.
+    var name: String { get }
+
     /// False if devices can be present without being found, so that the size of the room is unknown.
     var findsEveryone: Bool { get }
 
@@ -35,6 +38,7 @@ package protocol MeetingWay: AnyObject, Sendable {
 }
 
 extension MeetingWay {
+    package var name: String { "The network" }
     package var pace: Pace { .localNetwork }
     package var address: String { "" }
     package func announce(_ hint: [UInt8], inSeries series: UInt8) { announce(hint, to: nil) }

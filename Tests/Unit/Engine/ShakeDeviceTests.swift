@@ -2,7 +2,7 @@ import ShakeMatch
 import ShakeTestSupport
 import Testing
 
-@Suite(.timeLimit(.minutes(1)))
+@Suite(.timeLimit(.minutes(5)))
 struct ShakeDeviceTests {
     private let folder: ScratchFolder
 

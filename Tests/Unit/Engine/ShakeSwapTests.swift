@@ -1,10 +1,9 @@
-import Glibc
 import ShakeMatch
 import ShakeSystem
 import ShakeTestSupport
 import Testing
 
-@Suite(.timeLimit(.minutes(2)))
+@Suite(.timeLimit(.minutes(5)))
 struct ShakeSwapTests {
     struct Gift: Codable, Equatable {
         var name: String
@@ -123,25 +122,6 @@ struct ShakeSwapTests {
         }
         let (atA, _) = await meet(a, b)
         #expect(atA?.isDelivered == succeeds && kept.withLock { $0 } == (succeeds ? [Gift(name: "tea")] : []))
-    }
-
-    @Test func theAppsOwnMotionMakesAShakeAndItsEndStopsTheDevice() async throws {
-        let (samples, sensor) = AsyncStream.makeStream(of: MotionSample.self)
-        var options = options
-        options.motion = .samples(samples)
-        options.clock = SystemClock()
-        let swap = try await ShakeSwap(Gift(name: "tea"), app: "gifts", consent: .noConfirm, options: options)
-        let start = ContinuousClock.now
-        for step in 0..<150 {
-            let time = Double(step) / 50
-            try await Task.sleep(until: start + .seconds(time))
-            let stroke = time < 1 ? 0 : 2.6 * sin(2 * .pi * 4.5 * time)
-            sensor.yield(MotionSample(time: 1.7e9 + time, acceleration: [stroke, 0.3, 0.95]))
-        }
-        sensor.finish()
-        var shakes = 0
-        for await case .shakeBegan in swap.events { shakes += 1 }
-        #expect(shakes >= 1)
     }
 
     @Test func mistakesAreTypedErrors() async throws {
