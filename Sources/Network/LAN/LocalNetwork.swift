@@ -61,8 +61,8 @@ package final class LocalNetwork: MeetingWay {
         session?.announce(hint, to: peer)
     }
 
-    package func announce(_ hint: [UInt8], inSeries series: UInt8) {
-        session?.announce(hint, to: nil, series: series)
+    package func announce(inSeries series: UInt8, _ makeHint: @escaping @EventLoop () -> [UInt8]) {
+        session?.announce(makeHint(), to: nil, series: series)
     }
 
     package func routes(to peer: RunID) -> [Route] {

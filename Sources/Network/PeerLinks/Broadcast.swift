@@ -17,7 +17,7 @@ final class Broadcast {
     }
 
     private func send() {
-        way.announce(makeHint(), inSeries: series)
+        way.announce(inSeries: series, makeHint)
         sendings += 1
         if let gap = way.pace.gap(after: sendings) { timer.fire(after: gap) }
     }

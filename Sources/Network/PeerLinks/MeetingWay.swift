@@ -21,8 +21,10 @@ package protocol MeetingWay: AnyObject, Sendable {
     /// Sends a hint that may be lost, repeated or forged. Nil means everyone.
     func announce(_ hint: [UInt8], to peer: RunID?)
 
-    /// Sends a hint to everyone as one of a numbered series, of which a listener needs only one. It is never zero.
-    func announce(_ hint: [UInt8], inSeries series: UInt8)
+    /// Sends a hint to everyone as one of a numbered series, of which a listener needs only one.
+    ///
+    /// A hint may tell its own age, so it is made at the last moment. The series is never zero.
+    func announce(inSeries series: UInt8, _ makeHint: @escaping @EventLoop () -> [UInt8])
 
     /// Sets a hint that a radio repeats to everyone until it is replaced. Other ways ignore it.
     func show(_ hint: [UInt8])
@@ -37,7 +39,9 @@ package protocol MeetingWay: AnyObject, Sendable {
 extension MeetingWay {
     package var pace: Pace { .localNetwork }
     package var address: String { "" }
-    package func announce(_ hint: [UInt8], inSeries series: UInt8) { announce(hint, to: nil) }
+    package func announce(inSeries series: UInt8, _ makeHint: @escaping @EventLoop () -> [UInt8]) {
+        announce(makeHint(), to: nil)
+    }
     package func show(_ hint: [UInt8]) {}
 }
 

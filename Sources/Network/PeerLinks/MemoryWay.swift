@@ -17,7 +17,8 @@ package final class MemoryRoom {
     fileprivate func set(_ id: RunID, isPresent: Bool) {
         let changes = headcount.set(id, isPresent: isPresent)
         for change in changes {
-            if case .found(let newcomer) = change { tellAll(change, but: newcomer) } else { tellAll(change, but: id) }
+            let subject = if case .found(let newcomer) = change { newcomer } else { id }
+            tellAll(but: subject) { change }
         }
         if !changes.isEmpty { onListChange?(listed) }
     }
@@ -28,8 +29,9 @@ package final class MemoryRoom {
     }
 
     /// The same for all who are members now, in one job.
-    fileprivate func tellAll(_ event: WayEvent, but sender: RunID) {
+    fileprivate func tellAll(but sender: RunID, _ makeEvent: @escaping @EventLoop () -> WayEvent) {
         EventLoop.post { [recipients = members.keys] in
+            let event = makeEvent()
             for member in recipients where member != sender { self.members[member]?(event) }
         }
     }
@@ -68,7 +70,12 @@ package final class MemoryWay: MeetingWay {
 
     package func announce(_ hint: [UInt8], to peer: RunID?) {
         guard let id else { return }
-        if let peer { room.tell(peer, .hint(hint, from: id)) } else { room.tellAll(.hint(hint, from: id), but: id) }
+        if let peer { room.tell(peer, .hint(hint, from: id)) } else { room.tellAll(but: id) { .hint(hint, from: id) } }
+    }
+
+    /// On a busy host the job may wait for seconds, and a hint that was made before would make its shake seem later.
+    package func announce(inSeries series: UInt8, _ makeHint: @escaping @EventLoop () -> [UInt8]) {
+        if let id { room.tellAll(but: id) { .hint(makeHint(), from: id) } }
     }
 
     package func routes(to peer: RunID) -> [Route] {

@@ -28,8 +28,8 @@ package final class SharedPortWay: MeetingWay {
         if let id { port.session?.announce(hint, from: id, to: peer) }
     }
 
-    package func announce(_ hint: [UInt8], inSeries series: UInt8) {
-        if let id { port.session?.announce(hint, from: id, to: nil, series: series) }
+    package func announce(inSeries series: UInt8, _ makeHint: @escaping @EventLoop () -> [UInt8]) {
+        if let id { port.session?.announce(makeHint(), from: id, to: nil, series: series) }
     }
 
     package func routes(to peer: RunID) -> [Route] {

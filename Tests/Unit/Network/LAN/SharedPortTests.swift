@@ -92,13 +92,23 @@ struct SharedPortTests {
         let here = try host(guests: 20)
         let there = try host(guests: 20, peers: [here[0].outside.way.address])
         try await until { (here + there).allSatisfy { $0.outside.present.count == Headcount.crowd } }
-        for hint: UInt8 in [10, 11, 12, 20] { here[19].outside.way.announce([hint], inSeries: hint / 10) }
+        for hint: UInt8 in [10, 11, 12, 20] { here[19].outside.way.announce(inSeries: hint / 10) { [hint] } }
         try await until { there[0].outside.hints.last?.bytes == [20] }
         #expect(there.allSatisfy { $0.outside.hints.map(\.bytes) == [[10], [20]] })
         let pipe = try there[19].outside.send([5], to: here[19].outside.id)
         try await until { here[19].outside.received == [5] }
         pipe.close()
         await stop(here + there)
+    }
+
+    @Test func aHintBetweenGuestsIsMadeWhenItIsDelivered() async throws {
+        let guests = try host(guests: 2)
+        var age: UInt8 = 0
+        EventLoop.post { age = 9 }
+        guests[0].inside.way.announce(inSeries: 1) { [age] }
+        try await until { !guests[1].inside.hints.isEmpty }
+        #expect(guests[1].inside.hints.map(\.bytes) == [[9]])
+        await stop(guests)
     }
 
     @Test func thePortOutlivesTheDeviceThatOpenedItAndCountsThoseWhoRemain() async throws {
