@@ -55,6 +55,8 @@ def commands(program: Path) -> None:
         devices: list[Device] = []
         for name in "abc":
             devices.append(stack.enter_context(Device(program, Path(folder) / name, *peers(devices))))
+        # A pause frees the port, so the device under test is the one that knows the others' addresses.
+        devices.reverse()
         device, readings = devices[0], []
         for turn in range(TURNS):
             for _ in range(REPEATS):
