@@ -3,9 +3,13 @@ import ShakeSystem
 /// Where the devices of one process meet, with no socket.
 @EventLoop
 package final class MemoryRoom {
+    private static let deliveriesPerTurn = 800
+
     package var onListChange: (@EventLoop ([RunID]) -> Void)?
     fileprivate var members: [RunID: @EventLoop (WayEvent) -> Void] = [:]
     private var headcount: Headcount
+    /// Oldest first, and one for each sender.
+    private var waitingHints: [(sender: RunID, make: @EventLoop () -> [UInt8])] = []
 
     /// Only the earliest `limit` members are found. All are heard.
     package nonisolated init(listing limit: Int = .max) {
@@ -18,7 +22,7 @@ package final class MemoryRoom {
         let changes = headcount.set(id, isPresent: isPresent)
         for change in changes {
             let subject = if case .found(let newcomer) = change { newcomer } else { id }
-            tellAll(but: subject) { change }
+            tellAll(change, but: subject)
         }
         if !changes.isEmpty { onListChange?(listed) }
     }
@@ -29,10 +33,30 @@ package final class MemoryRoom {
     }
 
     /// The same for all who are members now, in one job.
-    fileprivate func tellAll(but sender: RunID, _ makeEvent: @escaping @EventLoop () -> WayEvent) {
+    fileprivate func tellAll(_ event: WayEvent, but sender: RunID) {
         EventLoop.post { [recipients = members.keys] in
-            let event = makeEvent()
             for member in recipients where member != sender { self.members[member]?(event) }
+        }
+    }
+
+    /// A crowd's hints can keep a slow host busy for seconds. So they take turns with other work, such as links, a
+    /// sender's new hint replaces one that still waits, and each is made only when its turn comes.
+    fileprivate func queueHint(from sender: RunID, _ make: @escaping @EventLoop () -> [UInt8]) {
+        if waitingHints.isEmpty { EventLoop.post { self.deliverHints() } }
+        if let place = waitingHints.firstIndex(where: { $0.sender == sender }) {
+            waitingHints[place].make = make
+        } else {
+            waitingHints.append((sender, make))
+        }
+    }
+
+    private func deliverHints() {
+        let batch = waitingHints.prefix(1 + Self.deliveriesPerTurn / max(members.count, 1))
+        waitingHints.removeFirst(batch.count)
+        if !waitingHints.isEmpty { EventLoop.post { self.deliverHints() } }
+        for (sender, make) in batch {
+            let event = WayEvent.hint(make(), from: sender)
+            for (member, tell) in members where member != sender { tell(event) }
         }
     }
 }
@@ -70,12 +94,11 @@ package final class MemoryWay: MeetingWay {
 
     package func announce(_ hint: [UInt8], to peer: RunID?) {
         guard let id else { return }
-        if let peer { room.tell(peer, .hint(hint, from: id)) } else { room.tellAll(but: id) { .hint(hint, from: id) } }
+        if let peer { room.tell(peer, .hint(hint, from: id)) } else { room.tellAll(.hint(hint, from: id), but: id) }
     }
 
-    /// On a busy host the job may wait for seconds, and a hint that was made before would make its shake seem later.
     package func announce(inSeries series: UInt8, _ makeHint: @escaping @EventLoop () -> [UInt8]) {
-        if let id { room.tellAll(but: id) { .hint(makeHint(), from: id) } }
+        if let id { room.queueHint(from: id, makeHint) }
     }
 
     package func routes(to peer: RunID) -> [Route] {

@@ -111,6 +111,18 @@ struct SharedPortTests {
         await stop(guests)
     }
 
+    @Test func aCrowdsHintsHoldUpNoOtherWork() async throws {
+        let guests = try host(guests: 100)
+        for series: UInt8 in [1, 2] {
+            for guest in guests[1...] { guest.inside.way.announce(inSeries: series) { [series] } }
+        }
+        var heardByThen = 0
+        EventLoop.post { heardByThen = guests[0].inside.hints.count }
+        try await until { guests[0].inside.hints.count == 99 }
+        #expect((1...10).contains(heardByThen) && guests[0].inside.hints.allSatisfy { $0.bytes == [2] })
+        await stop(guests)
+    }
+
     @Test func thePortOutlivesTheDeviceThatOpenedItAndCountsThoseWhoRemain() async throws {
         let guests = try host(guests: 20)
         let device = try Listener(LocalNetwork(configuration(peers: [guests[0].outside.way.address])))
