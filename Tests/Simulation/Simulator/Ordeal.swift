@@ -28,7 +28,7 @@ package struct Ordeal {
         world.audit.expectsForgeries = world.middle != nil || !impostors.isEmpty
 
         var start = 1.0
-        for _ in 0..<chance.pick([1, 1, 2, 3]) {
+        for _ in 0..<chance.pick([1, 1, 1, 1, 1, 1, 2, 3]) {
             scheduleRound(at: start, asOne: chance.happens(usual == .together ? 0.9 : 0.2))
             start += chance.number(in: 2...20)
         }

@@ -47,6 +47,7 @@ struct Attempt {
         }
     }
 
+    private var isUndecided: Bool { if case .counting = stage { true } else { isOpen } }
     var overAt: Double? { if case .over(_, let time) = stage { time } else { nil } }
     var hasMatched: Bool { pairings.contains { $0.transfer != nil } }
     /// Whether some pairing that is still under way has our yes.
@@ -99,10 +100,8 @@ struct Attempt {
 
     /// Takes no more partners, and turns away every peer that hasn't our yes.
     mutating func close(_ reason: NoMatchReason, _ context: inout Context) {
-        switch stage {
-        case .seeking, .choosing, .counting: stage = .closed(reason)
-        case .closed, .over: return
-        }
+        guard isUndecided else { return }
+        stage = .closed(reason)
         endPairings(reason, &context) { $0.yes == nil }
     }
 
@@ -112,20 +111,23 @@ struct Attempt {
 
     /// Does whatever has become due, after any event.
     mutating func advance(_ neighbourhood: inout Neighbourhood, _ links: OpenLinks, _ context: inout Context) {
-        guard overAt == nil || !links.all.isEmpty else { return }
         // What a pairing has heard may decide the attempt, and that may give the pairings something to say.
-        for _ in 0..<2 {
+        for _ in 0..<2 where isUndecided {
             for index in pairings.indices { pairings[index].moveOn(shake, &neighbourhood, links, &context) }
             decide(neighbourhood, &context)
             releaseNonces(&context)
         }
+        // A group's members may still be linking after its yes.
+        if !isUndecided { releaseNonces(&context) }
         for index in pairings.indices {
             pairings[index].moveOn(shake, &neighbourhood, links, &context)
             pairings[index].speak(shake, links, &context)
         }
+        guard overAt == nil else { return }
         closeOnceAgreed(&context)
-        for prompt in prompts where !shownCodes.contains(prompt.code) { context.report(.confirm(prompt)) }
-        shownCodes = prompts.map(\.code)
+        let shown = prompts
+        for prompt in shown where !shownCodes.contains(prompt.code) { context.report(.confirm(prompt)) }
+        shownCodes = shown.map(\.code)
         if pairings.contains(where: \.isComparingMotion) { shake.askForMotion(&context) }
         if case .closed(let reason) = stage, !pairings.contains(where: \.isLive) { reportOutcome(reason, &context) }
     }

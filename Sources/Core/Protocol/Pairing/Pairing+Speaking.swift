@@ -2,7 +2,7 @@ extension Pairing {
     /// Greets on the newest link and wherever we were greeted, and says the rest on the newest that has both greetings.
     /// The two ends needn't choose the same link, since each listens on all.
     mutating func speak(_ shake: OwnShake, _ links: OpenLinks, _ context: inout Context) {
-        guard refusal == nil else { return }
+        guard refusal == nil, needsLink || !transcripts.isEmpty else { return }
         let usable = links.to(name.peer).filter { $0.info.linkKey == linkKey }
         for id in usable.map(\.info.id) where transcripts[id].heardHello || (needsLink && id == usable.last?.info.id) {
             guard !transcripts[id].sentTypes.contains("hello") else { continue }

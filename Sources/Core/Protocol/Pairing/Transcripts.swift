@@ -20,6 +20,7 @@ struct Transcripts {
 
     /// The links on which anything has passed.
     var links: [Int] { byLink.keys.sorted() }
+    var isEmpty: Bool { byLink.isEmpty }
     var hasGreetedLink: Bool { byLink.values.contains(where: \.heardHello) }
 
     subscript(link: Int) -> Transcript {
