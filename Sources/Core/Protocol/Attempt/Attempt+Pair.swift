@@ -2,7 +2,9 @@
 extension Attempt {
     var choice: Choice? {
         guard case .choosing(_, let refusal) = stage else { return nil }
-        let numbers = Set(rivalsLeft.map(\.name.number)).sorted().map(String.init)
+        // This is worked out after every hint, so a crowd's numbers aren't even gathered.
+        let isCrowd = candidates.rivals.count - pairings.count > 2 * Choice.listLimit
+        let numbers = isCrowd ? [] : Set(rivalsLeft.map(\.name.number)).sorted().map(String.init)
         let pick = pairings.first { $0.isLive && $0.isPickedByUser }
         return Choice(
             number: String(shake.number), candidates: numbers.count <= Choice.listLimit ? numbers : [],
