@@ -11,6 +11,8 @@ const FACTS = [
   ["emails", (text) => /^[^\s@]+@[^\s@]+$/.test(text) && `mailto:${encodeURIComponent(text).replace("%40", "@")}`],
   ["phones", (text) => /^\+?[\d\s().-]+$/.test(text) && `tel:${text.replace(/[^+\d]/g, "")}`],
   ["links", (text) => /^https?:\/\/\S+$/i.test(text) && text],
+  ["handles", () => false],
+  ["addresses", () => false],
   ["note", () => false],
 ];
 
@@ -35,7 +37,8 @@ function makeCard(person) {
   find(".name", card).textContent = person.name;
   find(".role", card).textContent = [...person.fields.title, ...person.fields.organisation].join(" · ");
   for (const [field, address] of FACTS) {
-    for (const text of person.fields[field]) {
+    // A card that was stored by an earlier version lacks the newer fields.
+    for (const text of person.fields[field] ?? []) {
       const href = address(text);
       const link = href && Object.assign(document.createElement("a"), { href, target: "_blank", rel: "noreferrer" });
       const line = find(".facts", card).appendChild(document.createElement("li"));
