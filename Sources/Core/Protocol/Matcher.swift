@@ -6,6 +6,10 @@ package struct Matcher {
     /// Attempts that are over are kept for a peer that comes back, but no more than this many.
     private static let attemptLimit = 16
 
+    package private(set) var standing = Standing.resting
+    /// The codes that are on show.
+    package private(set) var prompts: [Prompt] = []
+
     var context: Context
     var neighbourhood = Neighbourhood()
     var links = OpenLinks()
@@ -27,9 +31,6 @@ package struct Matcher {
 
     /// Whether a peer has any reason to open a link now.
     package var wantsLinks: Bool { !attempts.isEmpty }
-    package var standing: Standing { wasTooOften ? .noMatch(.tooOften) : attempts.last?.standing ?? .resting }
-    /// The codes that are on show.
-    package var prompts: [Prompt] { attempts.flatMap(\.prompts) }
     /// Whether a shake or an exchange is still under way.
     package var isBusy: Bool { attempts.contains { $0.overAt == nil } }
 
@@ -42,7 +43,12 @@ package struct Matcher {
     package mutating func handle(_ event: Event, at now: Double) -> [Effect] {
         context.now = now
         context.nextWake = .infinity
-        if apply(event) { advance() }
+        let isNews = apply(event)
+        if isNews { advance() }
+        if isNews || !context.effects.isEmpty {
+            standing = wasTooOften ? .noMatch(.tooOften) : attempts.last?.standing ?? .resting
+            prompts = attempts.flatMap(\.prompts)
+        }
         if context.nextWake < timer {
             timer = context.nextWake
             context.effects.append(.wake(at: timer))

@@ -54,7 +54,7 @@ extension Status {
             case nil: "Others shook too. One of you picks the number that the other’s device shows."
             case .declined: "The other person said no. If that wasn’t your partner, pick again."
             case .left: "That device has left. If it wasn’t your partner’s, pick again."
-            case .unreachable: "That device couldn’t be reached. If it wasn’t your partner’s, pick again."
+            case .unreachable: "That device couldn’t be reached. Check the number, and pick again."
             default: "That device isn’t waiting any more. Check the number, and pick again."
             }
         return ("Who is your partner?", advice)

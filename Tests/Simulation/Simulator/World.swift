@@ -24,6 +24,7 @@ package final class World {
     package private(set) var radio: Radio?
     private(set) var running: [String: Device] = [:]
     private let hasBroker: Bool
+    private var eventsGiven = 0
     private var agenda = Agenda<() -> Void>()
     private lazy var network = Network(self)
 
@@ -76,7 +77,10 @@ package final class World {
             audit.fail("\(device.runID) is stuck")
         }
         if network.openEnds > 0 { audit.fail("a link was left open") }
-        if agenda.next(until: .infinity) != nil { audit.fail("a timer is still running") }
+        // A slow sender may still have frames queued for links that have closed. They reach nobody.
+        let eventsBefore = eventsGiven
+        run(until: limit + 100_000)
+        if eventsGiven > eventsBefore { audit.fail("a timer is still running") }
     }
 
     /// Shakes a device. `motion` counts from `start`, and the detector takes the start to be `misjudged` seconds later.
@@ -118,6 +122,7 @@ package final class World {
     }
 
     package func give(_ event: Matcher.Event, to device: Device) {
+        eventsGiven += 1
         if case .accepted(let code, _) = event { audit.noteYes(to: code, on: device) }
         perform(device.matcher.handle(event, at: device.clock(at: now)), for: device)
     }

@@ -54,6 +54,8 @@ extension Attempt {
                 pairings[index].take(.unsure, context)
             }
         }
+        // Nothing was said to a device that was never reached, so it may be picked afresh.
+        pairings.removeAll { $0.isEndShown && $0.linkKey == nil }
         giveStandingYes(&context)
         guard case .choosing(since, _) = stage else { return }
         guard !pairings.contains(where: \.needsLink) else { return }

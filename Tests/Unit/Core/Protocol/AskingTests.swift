@@ -214,6 +214,18 @@ import Testing
         #expect(d[0].hasOnlyMet(d[3]))
     }
 
+    @Test func aDeviceThatCouldNotBeReachedCanBePickedAgain() {
+        world.run(until: 10)
+        d[3].acceptsLinks = false
+        world.pick(d[3], on: d[2])
+        world.run(until: 16)
+        #expect(d[2].choice?.refusal == .unreachable)
+        d[3].acceptsLinks = true
+        world.pick(d[3], on: d[2])
+        world.answer(true, on: d[2], d[3])
+        #expect(d[2].hasOnlyMet(d[3]))
+    }
+
     @Test func aPickOfSomebodyWhoIsTakenIsTakenBack() {
         world.pick(d[2], on: d[1])
         world.answer(true, on: d[2])
