@@ -44,6 +44,35 @@ def test_by_default_both_see_one_code_and_nothing_crosses_before_the_second_yes(
     assert aiko.received_names() + ben.received_names() == ["Ben", "Aiko"]
 
 
+def test_a_yes_can_give_another_card_fewer_fields_or_nothing_for_one_exchange(person):
+    aiko, ben = person("Aiko"), person("Ben")
+    aiko.command("profile", "set", "--phone", "112")
+    aiko.command("profile", "new", "work")
+    aiko.command("profile", "set", "--name", "Dr. Tanaka", "--handle", "GitHub: aiko", "--birthday", "05-09")
+    work = aiko.profile()
+    aiko.command("profile", "use", "main")
+    runs = meet([aiko, ben], [], ["--no-confirm"])
+    assert 'your card "main" (name, id, phones)' in aiko.command("status").stdout
+
+    def exchange(count, *flags):
+        shake(aiko, ben, seconds=1)
+        assert runs[0].wait_for("confirm", count)["card"] == "main"
+        assert "no card called" in aiko.command("accept", "--card", "club", status=1).stderr
+        aiko.command("accept", *flags)
+        for run in runs:
+            run.wait_for("shakeEnded", count)
+        eventually(lambda: shown(aiko)["phase"] == shown(ben)["phase"] == "exchanged")
+        time.sleep(1.5)
+        return ben.received()
+
+    assert exchange(1, "--receive-only") == []
+    assert exchange(2, "--share", "name")[0]["profile"] == {"userName": "Aiko", "userID": None, "userImage": None}
+    assert exchange(3, "--card", "work")[1]["profile"] == work
+    other, usual = exchange(4)
+    assert usual["profile"] == aiko.profile() and usual["device"] != other["device"]
+    assert [meeting.get("gave") for meeting in aiko.received()[0]["meetings"]] == [None, "main", "work", "main"]
+
+
 def test_a_stranger_who_only_runs_shake_gets_nothing_and_plants_nothing(person):
     aiko, stranger = person("Aiko"), person("Stranger")
     runs = meet([aiko, stranger], [], ["--no-confirm"])

@@ -188,6 +188,9 @@ def test_the_demo_shows_both_devices_and_plays_again(page, tmp_path):
 def test_a_no_and_then_a_yes_by_keyboard_with_a_hostile_card(page, person, tmp_path):
     me, other = person("Me"), person("Other")
     other.command("profile", "import", "-", input=json.dumps(HOSTILE))
+    me.command("profile", "new", "work")
+    me.command("profile", "set", "--name", "Me at work", "--phone", "112", "--title", "Lead")
+    me.command("profile", "use", "main")
     mine = me.start("--web", "--confirm", *AT_REST)
     theirs = other.start("--confirm", "--peer", mine.address, *AT_REST)
     page.open(mine, 1920, 1080, "dark")
@@ -212,6 +215,9 @@ def test_a_no_and_then_a_yes_by_keyboard_with_a_hostile_card(page, person, tmp_p
     theirs.wait_for("shakeEnded")
     mine.wait_for("shakeEnded")
     code = shake_both(2)
+    page.find(".gift select").send_keys(Keys.DOWN)
+    page.find(".gift [value=phones]").send_keys(Keys.SPACE)
+    page.save("gift")
     page.tab_to(".accept")
     page.press(Keys.ENTER)
     page.wait_for(".waiting", "You said yes")
@@ -222,7 +228,8 @@ def test_a_no_and_then_a_yes_by_keyboard_with_a_hostile_card(page, person, tmp_p
     assert not re.search("[\x1b\x9b\u202e]", page.texts("main")[0])
     assert page.each("main img, main script", "node.outerHTML") == []
     assert page.each(".card dl a", "node.href") == ["tel:+12025550100"]
-    assert other.received_names() == ["Me"] and not page.errors()
+    assert other.received_names() == ["Me at work"] and not page.errors()
+    assert other.received()[0]["profile"].keys() == {"userName", "userID", "userImage", "title"}
     page.save("hostile")
     page.look(320, 640, "light")
     assert page.fits(320)

@@ -90,7 +90,7 @@ struct AddressBook {
         let event: String?
     }
 
-    private struct CardChoice: Decodable {
+    private struct CardRequest: Decodable {
         enum Action: String, Decodable { case use, new }
 
         let action: Action
@@ -131,7 +131,7 @@ struct AddressBook {
     /// The requests after which the device must read its card again.
     func changeOwnCards(_ request: Request, at route: String) throws {
         if route == "profile" { return try saveOwnCard(request.decodedBody()) }
-        let choice: CardChoice = try request.decodedBody()
+        let choice: CardRequest = try request.decodedBody()
         switch choice.action {
         case .use: try store.useOwnCard(named: choice.name)
         case .new: try store.addOwnCard(named: choice.name)

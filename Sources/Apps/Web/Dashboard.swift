@@ -27,6 +27,10 @@ final class Dashboard {
         /// What is wrong with the recording, such as that it holds no shake.
         let warnings: [String]
         let needsCard: Bool
+        /// What the owner may give instead, while a code waits for the yes.
+        let cards: [CardSummary]
+        /// What to call each of their fields.
+        let headings: [String: String]
         /// Rows of time, x, y and z.
         let motion: [[Double]]
     }
@@ -88,9 +92,13 @@ final class Dashboard {
 
     private func view(of member: Member, since cursor: Double) -> DeviceView {
         let device = member.device
+        let isChoosing = kiosk == nil && device.status.instruction == .compareCode
+        let headings = FieldDefinition.all.map { ($0.field.rawValue, $0.heading) }
         return DeviceView(
             status: kiosk?.status(of: device) ?? device.status,
             warnings: member.host.replay?.warnings.map(\.safeForTerminal) ?? [], needsCard: member.host.needsCard,
+            cards: isChoosing ? member.host.cards : [],
+            headings: isChoosing ? Dictionary(uniqueKeysWithValues: headings) : [:],
             motion: Self.rows(of: device.samples(since: cursor)))
     }
 

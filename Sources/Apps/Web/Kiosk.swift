@@ -21,10 +21,11 @@ final class Kiosk {
         }
     }
 
-    /// The device's status, without what is left in it of earlier visitors.
+    /// The device's status, without the owner's name for the card and what is left in it of earlier visitors.
     func status(of device: Device<Profile>) -> Status {
         var status = device.status
         status.names = [:]
+        status.card = nil
         if timers[ObjectIdentifier(device)] == nil { status.arrival = nil }
         return status
     }

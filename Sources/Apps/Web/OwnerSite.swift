@@ -80,7 +80,14 @@ struct OwnerSite: Site {
         case .shake:
             try onLoop { member.device.press() }
         case .answer:
-            try onLoop { try member.device.answer(PageAnswer(json: request.body)) }
+            let answer = try PageAnswer(json: request.body)
+            let choice: CardChoice = try request.decodedBody()
+            try onLoop {
+                guard answer.accept, choice != CardChoice() else { return try member.device.answer(answer) }
+                // At a public screen, it is a visitor who taps.
+                guard dashboard.kiosk == nil else { throw Response.publicScreen }
+                try await member.host.accept(code: answer.code, giving: choice)
+            }
         case .pick:
             try onLoop { try member.device.pick(PagePick(json: request.body).number) }
         case .pause, .resume:

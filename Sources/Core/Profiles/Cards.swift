@@ -31,27 +31,17 @@ public enum CardError: Error, CustomStringConvertible, Equatable {
 
 /// The rules for one's own card. The command, the page and the library all go through here.
 package enum Cards {
-    package struct Offer: Equatable, Sendable {
-        /// Nil if the device only receives.
-        package let profile: Profile?
-        /// Whole sentences, to show once.
-        package let warnings: [String]
-    }
-
-    /// What a device gives.
+    /// What a device gives of a card, with whole sentences to show once.
     ///
-    /// - Parameters:
-    ///   - explicit: An app's own card, which goes before the stored one and needs no name.
-    ///   - fields: Nil for all, and empty to give nothing.
-    /// - Throws: A `CardError`, or whatever `stored` throws.
-    package static func offer(
-        _ explicit: Profile?, sharing fields: Set<ProfileField>?, stored: () throws -> Profile? = { nil }
-    ) throws -> Offer {
-        guard fields != [] else { return Offer(profile: nil, warnings: []) }
-        guard let whole = try explicit ?? stored() else { throw CardError.noCard }
+    /// - Parameter fields: Nil for all, and empty to give nothing.
+    package static func toGive(
+        _ card: Profile?, sharing fields: Set<ProfileField>?
+    ) throws(CardError) -> (profile: Profile?, warnings: [String]) {
+        guard fields != [] else { return (nil, []) }
+        guard let whole = card else { throw .noCard }
         try checkLimits(of: whole)
         var shared = fields.map(whole.sharing) ?? whole
-        guard shared != Profile() else { throw CardError.nothingToShare }
+        guard shared != Profile() else { throw .nothingToShare }
         let empty = ProfileField.allCases.filter { fields?.contains($0) == true && !shared.has($0) }
         let names = empty.map(\.rawValue).joined(separator: " or ")
         var warnings = empty.isEmpty ? [] : ["Your card has no \(names) to share, so it goes without."]
@@ -61,7 +51,7 @@ package enum Cards {
             shared.userImage = nil
             warnings.append("Your card goes without its picture, whose metadata could not be removed. \(error)")
         }
-        return Offer(profile: shared, warnings: warnings)
+        return (shared, warnings)
     }
 
     /// A card that someone has typed or changed, as it is stored. It needs a name, unless it was imported without.

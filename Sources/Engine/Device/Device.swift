@@ -30,7 +30,12 @@ package final class Device<Value: Swappable> {
     package nonisolated let options: DeviceOptions
     package let motion: (any MotionSource)?
     /// What a yes gives from now on.
-    package var offer: Offer<Value> { didSet { feed(.disclosureChanged(offer.disclosure)) } }
+    package var offer: Offer<Value> {
+        didSet {
+            status.card = offer.summary
+            feed(.disclosureChanged(offer.disclosure))
+        }
+    }
     /// The fingerprints of the keys to refuse.
     package var blocked: Set<String> = [] { didSet { feed(.blockedChanged(blocked)) } }
     package internal(set) var status = Status()
@@ -86,6 +91,7 @@ package final class Device<Value: Swappable> {
         linkKey = try DeviceKey()
         clock = options.clock
         status.noun = Value.noun
+        status.card = offer.summary
         gestures = GestureTracker(sensitivity: options.sensitivity)
         var settings = MatchSettings(
             runID: id.text, linkKey: linkKey.fingerprint, mode: options.match, room: app.scope(of: options.room),

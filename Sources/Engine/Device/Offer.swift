@@ -24,6 +24,8 @@ package struct Offer<Value: Swappable>: Sendable {
     package var key: DeviceKey
     /// What the owner calls it. It never leaves the device.
     package var name: String?
+    /// What the status says of it, if it is the owner's card.
+    var summary: CardSummary?
 
     package init(_ value: Value?, key: DeviceKey, name: String? = nil) {
         self.value = value

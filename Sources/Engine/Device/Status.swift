@@ -60,6 +60,8 @@ public struct Status: Equatable, Sendable {
     /// How much of the exchange has crossed, from 0 to 1. It is known only on a slow link.
     public var progress: Double?
 
+    /// What a yes gives, unless the person chooses otherwise. Only the owner's device says.
+    package var card: CardSummary?
     package var isShaking = false
     /// What to say of motion that is nearly a shake: `harder` or `keepGoing`.
     package var nudge: Instruction?

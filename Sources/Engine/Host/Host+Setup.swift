@@ -24,22 +24,20 @@ extension Host {
 
     /// What other commands may change in the store while the device runs.
     struct Preferences: Sendable {
-        private(set) var profile: Profile?
-        /// Why there is nothing to give, though the device is meant to give something.
-        private(set) var lack: CardError?
-        private(set) var warnings: [String] = []
+        let card: ChosenCard
+        /// All the cards that the owner could give.
+        let cards: [CardSummary]
+        let warnings: [String]
         let blocked: Set<String>
 
         init(for setup: Setup, in store: ContactStore) throws {
             blocked = try store.blockedDevices()
-            guard setup.hasOwner else { return }
-            do {
-                let offer = try Cards.offer(setup.profile, sharing: setup.options.share) { try store.ownProfile() }
-                profile = offer.profile
-                warnings = offer.warnings
-            } catch let error as CardError {
-                lack = error
-                warnings = setup.waitsForCard ? [] : ["\(error) Until then, this device only receives."]
+            card = try ChosenCard(CardChoice(share: setup.hasOwner ? nil : []), for: setup, in: store)
+            let lack = setup.waitsForCard ? nil : card.lack
+            warnings = card.warnings + (lack.map { ["\($0) Until then, this device only receives."] } ?? [])
+            cards = try store.ownCards().compactMap { card in
+                let shared = try? Cards.toGive(card.profile, sharing: setup.fieldsOfOtherCards).profile
+                return shared.map { CardSummary(name: card.name, fields: $0.fields) }
             }
         }
     }
@@ -58,7 +56,7 @@ extension Host {
             self.folder = folder
             storage = try Storage(folder: folder.path)
             preferences = try Preferences(for: setup, in: storage.store)
-            if let lack = preferences.lack, lack != .noCard || !setup.waitsForCard { throw lack }
+            if let lack = preferences.card.lack, lack != .noCard || !setup.waitsForCard { throw lack }
             ownerParts = try makeMotion.map { (try DeviceKey(storedAt: folder.keyPath), $0) }
         }
     }

@@ -25,9 +25,12 @@ package final class Host {
     private(set) var networkWatch: Switchboard?
     /// Whether the owner's device is held back because there is no card to give yet.
     package private(set) var needsCard: Bool
+    /// The cards that the owner could give.
+    package private(set) var cards: [CardSummary]
     package var frontEnd: FrontEnd?
     package var countGuests: @EventLoop () -> Int? = { nil }
 
+    let deviceKey: DeviceKey?
     private let folder: DataFolder
     private var warnings: [String]
     private var isPausedByOwner = false
@@ -46,14 +49,16 @@ package final class Host {
         self.setup = setup
         folder = belongings.folder
         storage = belongings.storage
-        needsCard = belongings.preferences.lack != nil
+        needsCard = belongings.preferences.card.lack != nil
+        cards = belongings.preferences.cards
+        deviceKey = belongings.ownerParts?.key
         warnings = belongings.preferences.warnings
         guard let parts = belongings.ownerParts else {
             owner = nil
             return
         }
         let owner = try Device(
-            offer: Offer(belongings.preferences.profile, key: parts.key), motion: parts.makeMotion(),
+            offer: belongings.preferences.card.offer(deviceKey: parts.key), motion: parts.makeMotion(),
             ways: setup.options.openWays(for: .contacts), inbox: storage, options: setup.options)
         self.owner = owner
         owner.blocked = belongings.preferences.blocked
@@ -117,12 +122,13 @@ package final class Host {
 
     /// Reads the card and the block list from the store again.
     package func reload() async throws {
-        guard let owner else { return }
+        guard let owner, let deviceKey else { return }
         let preferences = try await storage.perform { [setup] in try Preferences(for: setup, in: $0) }
         // A badge that was handed on must not go on giving its last owner's card.
-        owner.offer.value = preferences.profile
+        owner.offer = try preferences.card.offer(deviceKey: deviceKey)
+        cards = preferences.cards
         owner.blocked = preferences.blocked
-        needsCard = setup.waitsForCard && preferences.lack != nil
+        needsCard = setup.waitsForCard && preferences.card.lack != nil
         for warning in preferences.warnings where !warnings.contains(warning) { owner.notify(warning) }
         warnings = preferences.warnings
         try await owner.setPaused(isPausedByOwner || needsCard)

@@ -14,7 +14,8 @@ package final class Storage: Inbox {
 
     package func keep(_ delivery: Delivery<Profile>) async throws -> Arrival? {
         let kept = try await perform {
-            try $0.receive(delivery.value, from: delivery.key, exchange: delivery.exchange, at: Date())
+            try $0.receive(
+                delivery.value, from: delivery.key, exchange: delivery.exchange, at: Date(), gave: delivery.inReturnFor)
         }
         return Arrival(contact: kept.contact, isNew: kept.isNew)
     }

@@ -30,7 +30,7 @@ extension ContactStore {
         try ownCard().profile
     }
 
-    /// Oldest first, and without their pictures.
+    /// Oldest first.
     package func ownCards() throws -> [OwnCard] {
         try read { try $0.ownCards() }
     }
@@ -118,10 +118,10 @@ extension ContactStore {
 extension Database {
     fileprivate static let currentName = "(SELECT name FROM own_cards WHERE is_current)"
 
-    fileprivate func ownCards(withPictureOf name: String? = nil) throws -> [OwnCard] {
+    fileprivate func ownCards() throws -> [OwnCard] {
         let sql =
-            "SELECT json, iif(name = ?, picture, NULL), name, is_current, withheld, key_seed FROM own_cards ORDER BY rowid"
-        return try all(sql, [.text(name)]) { row in
+            "SELECT json, picture, name, is_current, withheld, key_seed FROM own_cards ORDER BY rowid"
+        return try all(sql) { row in
             let withheld = row.isNull(4) ? Profile() : try profile(fromJSON: row.bytes(4))
             return OwnCard(
                 name: row.text(2), isCurrent: row.integer(3) != 0,
@@ -133,13 +133,13 @@ extension Database {
     fileprivate func ownCard(named name: String?) throws -> OwnCard {
         let cards = try ownCards()
         let found =
-            cards.firstIndex { name == nil ? $0.isCurrent : $0.name == name }
-            ?? cards.firstIndex { $0.name.folded == name?.folded }
+            cards.first { name == nil ? $0.isCurrent : $0.name == name }
+            ?? cards.first { $0.name.folded == name?.folded }
         guard let found else {
             let names = cards.map(\.name).joined(separator: ", ")
             throw ProfileError("You have no card called \((name ?? "").quoted). You have: \(names).")
         }
-        return try ownCards(withPictureOf: cards[found].name).first { $0.name == cards[found].name } ?? cards[found]
+        return found
     }
 
     fileprivate func setOwnCard(_ contents: CardContents) throws {

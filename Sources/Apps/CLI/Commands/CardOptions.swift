@@ -60,3 +60,15 @@ enum CardOptions {
         return card
     }
 }
+
+extension Option {
+    static let receiveOnly = Option("receive-only", help: "Give nothing")
+    static let share = Option("share", "FIELD,...", help: "Give only these fields, such as name,image,emails")
+}
+
+extension Invocation {
+    /// What `--share` or `--receive-only` says. Nil for all fields.
+    func sharedFields() throws -> Set<ProfileField>? {
+        has(.receiveOnly) ? [] : has(.share) ? try CardOptions.fieldList(.share, self) : nil
+    }
+}

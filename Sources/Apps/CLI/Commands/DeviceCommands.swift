@@ -19,9 +19,15 @@ extension Command {
             details: """
                 CODE is the six digits that the other device shows. The command fails unless this device shows them \
                 too, so it can never answer a newer code. CODE may be left out while only one is on show.
+
+                `status` says which card will go. The options give something else, in this exchange alone.
                 """,
-            operands: code, options: [.json]
-        ) { try $0.tellRunningDevice(.accept(code: $0.digits)) },
+            operands: code, options: [card, .share, .receiveOnly, .json],
+            rivals: [[card, .receiveOnly], [.share, .receiveOnly]]
+        ) { invocation in
+            let choice = CardChoice(card: invocation.value(card), share: try invocation.sharedFields())
+            return try invocation.tellRunningDevice(.accept(code: invocation.digits, giving: choice))
+        },
         Command(
             name: "decline", summary: "Say no to a check code",
             details: "CODE is as for `accept`. With no code on show, it ends a choice between several devices.",
@@ -48,6 +54,7 @@ extension Command {
 
     /// A code is shown as "123 456", so it may be typed as two words.
     private static let code = Operands("[CODE]", count: 0...2)
+    private static let card = Option("card", "CARD", help: "Give this one of your cards")
     private static let seconds = Option("seconds", "S", help: "For how long, from 0.1 to 60; 3 by default")
 }
 

@@ -67,6 +67,7 @@ enum OwnCardCommands {
     ) { invocation in
         let name = invocation.operands[0]
         try asUsageError("Cannot delete it.") { try existingStore(invocation).deleteOwnCard(named: name) }
+        invocation.notifyRunningDevice()
         try Console.output.line("Deleted your card \(name.safeForTerminal).")
         return .done
     }

@@ -10,13 +10,11 @@ enum RunCommand {
     private static let loop = Option("loop", help: "Play the recording again and again, with a rest after short ones")
     private static let startAt = Option(
         "start-at", "UNIX_SECONDS", help: "Start the recording at this time, without waiting for a peer")
-    private static let receiveOnly = Option("receive-only", help: "Give nothing")
-    private static let share = Option("share", "FIELD,...", help: "Give only these fields, such as name,image,emails")
     private static let once = Option("once", help: "End after one shake's exchanges")
     static let timeout = Option("timeout", "SECONDS", help: "End this long after being ready")
     private static let optionGroups: [[Option]] = [
         [.device, .stream, .baud, replay, loop, startAt], ReadingOptions.all,
-        [.sensitivity], ConsentOptions.all, [receiveOnly, share], NetworkOptions.all, BrokerOptions.all,
+        [.sensitivity], ConsentOptions.all, [.receiveOnly, .share], NetworkOptions.all, BrokerOptions.all,
         [BluetoothOption.option], GuestOptions.all, Signals.options,
         [once, timeout, EventHook.option, Session.web, GuestOptions.kiosk, .json],
     ]
@@ -37,7 +35,7 @@ enum RunCommand {
             run once its exchanges are done. The status is 3 if a replay, --once or --timeout ends with no exchange.
             """,
         options: Array(optionGroups.joined()),
-        rivals: [[.device, .stream, replay], [receiveOnly, share]] + ConsentOptions.rivals, run: run)
+        rivals: [[.device, .stream, replay], [.receiveOnly, .share]] + ConsentOptions.rivals, run: run)
 
     private static func run(_ invocation: Invocation) async throws -> ExitStatus {
         var setup = Host.Setup(options: try options(from: invocation))
@@ -76,11 +74,7 @@ enum RunCommand {
         var options = invocation.networkOptions
         options.sensitivity = invocation.choice(.sensitivity) ?? .normal
         try ConsentOptions.apply(invocation, to: &options)
-        do {
-            options.share = invocation.has(receiveOnly) ? [] : try invocation.value(share).map(ProfileField.parse)
-        } catch {
-            throw UsageError("\(error)")
-        }
+        options.share = try invocation.sharedFields()
         let stream = try invocation.motionStream()
         guard let path = invocation.value(replay) else {
             if let stray = [loop, startAt].first(where: invocation.has) {

@@ -63,7 +63,8 @@ struct Topic {
                     "confirm",
                     "The `code` that `peer` should show too, on its `colour`. With `needsAnswer`, use `accept` or "
                         + "`decline`. A group is asked about once, with the number of `devices`. With `movedTogether`, "
-                        + "the partner is a badge that moved as one with this device, and shows no code"
+                        + "the partner is a badge that moved as one with this device, and shows no code. `card` "
+                        + "names the card that a yes gives"
                 ),
                 (
                     "choose",

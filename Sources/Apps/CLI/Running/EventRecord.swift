@@ -6,7 +6,7 @@ struct EventRecord: Encodable, Sendable {
     let event: String
     let time: Double
     let device: String?
-    private var address, url, peer, state, code, colour, number, reason, advice: String?
+    private var address, url, peer, state, code, colour, number, reason, advice, card: String?
     private var needsAnswer, movedTogether, new: Bool?
     private var candidates: [String]?
     private var id, devices: Int?
@@ -53,6 +53,7 @@ struct EventRecord: Encodable, Sendable {
             self.code = code
             self.needsAnswer = needsAnswer
             let prompt = status.prompts.first { $0.code == code }
+            card = status.card?.name
             colour = prompt?.colour
             devices = prompt?.devices
             movedTogether = prompt?.movedTogether

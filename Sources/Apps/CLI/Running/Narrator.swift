@@ -42,7 +42,8 @@ struct Narrator {
         let here = status.peers.count > 1 ? " (\(status.peers.count) are here)" : ""
         switch event {
         case .ready(let address):
-            return status.phase == .paused ? [] : ["Ready on \(address). Looking for other devices."]
+            let gives = status.card.map { ["You give \($0.words)."] } ?? []
+            return status.phase == .paused ? [] : ["Ready on \(address). Looking for other devices."] + gives
         case .peerFound(let peer):
             return [style("+", .green) + " \(status.name(of: peer)) is near\(here)."]
         case .peerLost(let peer):

@@ -56,6 +56,7 @@ final class Session {
             page: { [unowned self] in try pageAddress() }, stop: { [unowned self] in interrupt() })
         running += 1
         if let owner = host.owner { follow(owner, as: name) }
+        if takesKeys { questions.follow(host) }
         host.onStop { [self] in
             running -= 1
             if running == 0 { allEnded?.resume() }
@@ -116,7 +117,6 @@ final class Session {
             if let record = EventRecord(timed, with: device.status, device: name) { hook?.send(record) }
         }
         device.onStatus { [self] in printer.show($0, from: name) }
-        if takesKeys { questions.follow(device) }
     }
 
     private func startPage() throws -> WebServer? {

@@ -4,7 +4,7 @@ import ShakeSignals
 /// Turns keys into answers to the questions that are on show.
 struct KeyAnswers {
     enum Outcome: Equatable {
-        case accept(code: String)
+        case accept(code: String, giving: CardChoice = CardChoice())
         /// With no code, it ends the choice.
         case decline(codes: [String])
         case pick(number: String)
@@ -22,16 +22,24 @@ struct KeyAnswers {
     private var typed = ""
     /// One of several codes, which `y` would accept.
     private var selected: Prompt?
+    /// What `c` steps through. The first is what a yes usually gives.
+    private var gifts: [CardSummary] = []
+    private var giftIndex = 0
 
     var hasQuestion: Bool { !prompts.isEmpty || isChoosing }
 
     /// What has been typed and is not yet an answer.
     var echo: String {
-        if let selected { return "Accept \(selected.spacedCode)? Press y or n." }
-        return typed.isEmpty ? "" : "Their number: " + typed
+        let gift = giftIndex == 0 ? "" : "This time, a yes gives \(gifts[giftIndex].words). "
+        if let selected { return gift + "Accept \(selected.spacedCode)? Press y or n." }
+        return typed.isEmpty ? gift.trimmed : "Their number: " + typed
     }
 
-    mutating func show(_ status: Status, at time: Double) {
+    /// - Parameter cards: The cards that the owner could give.
+    mutating func show(_ status: Status, cards: [CardSummary] = [], at time: Double) {
+        // A choice outlasts a code that is replaced, since falling back would give more than was meant.
+        if status.instruction != .compareCode, status.instruction != .choose { giftIndex = 0 }
+        if giftIndex == 0 { gifts = status.card.map { Self.gifts(besides: $0, from: cards) } ?? [] }
         guard status.prompts != prompts || (status.choice != nil) != isChoosing else { return }
         prompts = status.prompts
         isChoosing = status.choice != nil
@@ -47,18 +55,31 @@ struct KeyAnswers {
             selected = nil
             return nil
         }
+        if key == "c" || key == "C" {
+            if !gifts.isEmpty, prompts.contains(where: \.needsAnswer) { giftIndex = (giftIndex + 1) % gifts.count }
+            return nil
+        }
         let isDeliberate = quiet.admitsInput(at: time)
         let meant = selected.map { [$0] } ?? prompts
         switch key {
         case "y", "Y":
             guard meant.count == 1, meant[0].needsAnswer else { return nil }
-            return isDeliberate ? .accept(code: meant[0].code) : .tooEarly
+            let gift = giftIndex == 0 ? CardChoice() : gifts[giftIndex].choice
+            return isDeliberate ? .accept(code: meant[0].code, giving: gift) : .tooEarly
         case "n", "N":
             guard hasQuestion else { return nil }
             return isDeliberate ? .decline(codes: meant.map(\.code)) : .tooEarly
         default:
             return nil
         }
+    }
+
+    /// The usual card, the others, only the name, and nothing.
+    private static func gifts(besides usual: CardSummary, from cards: [CardSummary]) -> [CardSummary] {
+        let canShrink = usual.fields.contains(.name) && usual.fields.count > 1
+        let nameOnly = canShrink ? [CardSummary(name: usual.name, fields: [.name])] : []
+        let nothing = usual.fields.isEmpty ? [] : [CardSummary(name: nil, fields: [])]
+        return [usual] + cards.filter { $0.name != usual.name } + nameOnly + nothing
     }
 
     /// A digit only selects among several codes, since it may have been meant for a number when they appeared.

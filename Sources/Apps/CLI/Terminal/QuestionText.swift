@@ -45,12 +45,22 @@ struct QuestionText {
         }
         let choice = status.prompts.contains(where: \.needsAnswer) ? status.choice : nil
         let number = choice.map { ["  This device's number is \(style($0.number, .bold))."] } ?? []
-        guard status.prompts.count > 1 else { return lines(for: first) + number }
+        guard status.prompts.count > 1 else { return lines(for: first) + gift(in: status) + number }
         let codes = status.prompts.enumerated().map { index, prompt in
             "  \(index + 1)  \(code(of: prompt))" + (prompt.needsAnswer ? "" : "  waiting for the other person")
         }
         let how = howToAnswer(byKey: "Press its digit and y, or n for none.", byCommand: "accept CODE")
-        return ["? Which of these does the other device show? " + how] + codes + number
+        return ["? Which of these does the other device show? " + how] + codes + gift(in: status) + number
+    }
+
+    /// What a yes would give, and how to give something else.
+    private func gift(in status: Status) -> [String] {
+        guard let card = status.card, status.prompts.contains(where: \.needsAnswer) else { return [] }
+        return switch answering {
+        case .keys: ["  A yes gives \(card.words). Press c to change that."]
+        case .commands: ["  A yes gives \(card.words). To change that, add --card, --share or --receive-only."]
+        case .elsewhere: []
+        }
     }
 
     private func lines(for prompt: Prompt) -> [String] {

@@ -6,7 +6,7 @@ import ShakeSystem
 final class TerminalQuestions {
     private let printer: EventPrinter
     /// The demo has several devices, and each gets every key.
-    private var devices: [(device: Device<Profile>, keys: KeyAnswers)] = []
+    private var devices: [(host: Host, keys: KeyAnswers)] = []
     private var isStopped = false
     private lazy var keyboard = Keyboard { [weak self] in self?.press($0) }
 
@@ -14,11 +14,11 @@ final class TerminalQuestions {
         self.printer = printer
     }
 
-    func follow(_ device: Device<Profile>) {
+    func follow(_ host: Host) {
         let index = devices.count
-        devices.append((device, KeyAnswers()))
-        device.onStatus { [weak self] status in
-            self?.devices[index].keys.show(status, at: Clocks.monotonic)
+        devices.append((host, KeyAnswers()))
+        host.owner?.onStatus { [weak self, unowned host] status in
+            self?.devices[index].keys.show(status, cards: host.cards, at: Clocks.monotonic)
             self?.refresh()
         }
     }
@@ -38,14 +38,17 @@ final class TerminalQuestions {
     private func press(_ key: Character) {
         let outcomes = devices.indices.map { devices[$0].keys.press(key, at: Clocks.monotonic) }
         refresh()
-        for case (let device, let outcome?) in zip(devices.map(\.device), outcomes) {
-            do { try carryOut(outcome, on: device) } catch { printer.note("\(error)", from: nil) }
+        for case (let host, let outcome?) in zip(devices.map(\.host), outcomes) {
+            Task {
+                do { try await carryOut(outcome, on: host) } catch { printer.note("\(error)", from: nil) }
+            }
         }
     }
 
-    private func carryOut(_ outcome: KeyAnswers.Outcome, on device: Device<Profile>) throws {
+    private func carryOut(_ outcome: KeyAnswers.Outcome, on host: Host) async throws {
+        guard let device = host.owner else { return }
         switch outcome {
-        case .accept(let code): try device.answer(accept: true, code: code)
+        case .accept(let code, let choice): try await host.accept(code: code, giving: choice)
         case .decline(codes: []): try device.answer(accept: false, code: nil)
         case .decline(let codes): for code in codes { try device.answer(accept: false, code: code) }
         case .pick(let number): try device.pick(number)

@@ -38,7 +38,7 @@ package struct Notice: Hashable, Sendable {
 
     /// The notifications that should be on show.
     package static func all(for status: Status) -> [Notice] {
-        status.prompts.map(Notice.init)
+        status.prompts.map { Notice($0, giving: status.card) }
             + [status.choice.map(Notice.init), status.arrival.map(Notice.init)].compactMap { $0 }
     }
 }
@@ -54,9 +54,11 @@ extension Notice {
         contact = arrival.contact.id
     }
 
-    private init(_ prompt: Prompt) {
+    private init(_ prompt: Prompt, giving card: CardSummary?) {
         let words = Status(phase: .seeking, prompts: [prompt])
-        self.init(summary: prompt.showsCode ? "Check code \(prompt.spacedCode)" : words.headline, body: words.detail)
+        let gift = prompt.needsAnswer ? card.map { " A yes gives \($0.words)." } ?? "" : ""
+        self.init(
+            summary: prompt.showsCode ? "Check code \(prompt.spacedCode)" : words.headline, body: words.detail + gift)
         isQuestion = true
         guard prompt.needsAnswer else { return }
         buttons = [

@@ -2,7 +2,7 @@
 #if hasAttribute(nonexhaustive)
     @nonexhaustive
 #endif
-public enum ProfileField: String, CaseIterable, Sendable {
+public enum ProfileField: String, CaseIterable, Codable, Sendable {
     case name, nameParts, reading, nickname, pronouns, id, image, title, organisation, department
     case emails, phones, links, handles, addresses, birthday, note, other
 }

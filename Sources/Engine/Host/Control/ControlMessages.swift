@@ -9,6 +9,7 @@ package struct ControlRequest: Codable, Sendable {
     var seconds: Double?
     /// A code or a number.
     var digits: String?
+    var giving: CardChoice?
 
     package static let reload = ControlRequest(action: .reload)
     static let status = ControlRequest(action: .status)
@@ -17,7 +18,9 @@ package struct ControlRequest: Codable, Sendable {
     package static let page = ControlRequest(action: .page)
 
     package static func shake(seconds: Double) -> ControlRequest { ControlRequest(action: .shake, seconds: seconds) }
-    package static func accept(code: String?) -> ControlRequest { ControlRequest(action: .accept, digits: code) }
+    package static func accept(code: String?, giving choice: CardChoice = CardChoice()) -> ControlRequest {
+        ControlRequest(action: .accept, digits: code, giving: choice)
+    }
     package static func decline(code: String?) -> ControlRequest { ControlRequest(action: .decline, digits: code) }
     package static func pick(number: String) -> ControlRequest { ControlRequest(action: .pick, digits: number) }
 }

@@ -12,11 +12,13 @@ extension Host {
             do {
                 if request.action == .pick {
                     try owner.pick(request.digits ?? "")
+                } else if request.action == .accept {
+                    try await accept(code: request.digits, giving: request.giving ?? CardChoice())
                 } else {
-                    try owner.answer(accept: request.action == .accept, code: request.digits)
+                    try owner.answer(accept: false, code: request.digits)
                 }
             } catch {
-                return ControlReply(refusal: error.description)
+                return ControlReply(refusal: "\(error)")
             }
         case .reload:
             do { try await reload() } catch { return ControlReply(refusal: "\(error)") }

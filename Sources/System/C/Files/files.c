@@ -110,9 +110,6 @@ EMBED("Sources/Apps/Web/Pages/Owner/codes.css")
 #if __has_include("Sources/Apps/Web/Pages/Owner/codes.js")
 EMBED("Sources/Apps/Web/Pages/Owner/codes.js")
 #endif
-#if __has_include("Sources/Apps/Web/Pages/Owner/common.js")
-EMBED("Sources/Apps/Web/Pages/Owner/common.js")
-#endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/device.js")
 EMBED("Sources/Apps/Web/Pages/Owner/device.js")
 #endif
@@ -121,6 +118,9 @@ EMBED("Sources/Apps/Web/Pages/Owner/editor.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/fields.js")
 EMBED("Sources/Apps/Web/Pages/Owner/fields.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/gift.js")
+EMBED("Sources/Apps/Web/Pages/Owner/gift.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/index.html")
 EMBED("Sources/Apps/Web/Pages/Owner/index.html")

@@ -27,6 +27,30 @@ struct KeyAnswersTests {
         #expect(outcomes(of: "yn1234", []).isEmpty)
     }
 
+    @Test func cStepsThroughWhatCanBeGivenAndHoldsForOneExchange() {
+        let cards = [
+            CardSummary(name: "main", fields: [.name, .phones]), CardSummary(name: "work", fields: [.emails]),
+        ]
+        var status = Status(phase: .seeking, prompts: [first])
+        status.card = cards[0]
+        var keys = KeyAnswers()
+        keys.show(status, cards: cards, at: 0)
+        let choices = [
+            CardChoice(card: "work", share: [.emails]), CardChoice(card: "main", share: [.name]), CardChoice(share: []),
+            CardChoice(), CardChoice(card: "work", share: [.emails]),
+        ]
+        for (second, choice) in zip(1..., choices) {
+            #expect(keys.press("c", at: Double(second)) == nil)
+            #expect(keys.press("y", at: Double(second)) == .accept(code: "111111", giving: choice))
+        }
+        status.prompts = [second]
+        keys.show(status, cards: cards, at: 10)
+        #expect(keys.echo == #"This time, a yes gives your card "work" (emails)."#)
+        keys.show(Status(phase: .exchanged), cards: cards, at: 11)
+        keys.show(status, cards: cards, at: 12)
+        #expect(keys.press("y", at: 13) == .accept(code: "222222"))
+    }
+
     @Test func aYesCanBeTakenBackWhileThePartnerHesitates() {
         let accepted = Prompt(peer: "a", code: "111111", needsAnswer: false)
         #expect(outcomes(of: "yn", [accepted]) == [.decline(codes: ["111111"])])

@@ -5,20 +5,19 @@ import Testing
 @Suite struct CardsTests {
     let aiko = Profile(userName: "Aiko", userID: "aiko", phones: ["+1 202 555 0142"])
 
-    @Test func anExplicitProfileGoesFirstAndNeedsNoName() throws {
+    @Test func anAppsCardNeedsNoName() throws {
         let nameless = Profile(userID: "player-1")
-        #expect(try Cards.offer(nameless, sharing: nil) { aiko }.profile == nameless)
-        #expect(try Cards.offer(nil, sharing: nil) { aiko }.profile == aiko)
-        #expect(throws: CardError.noCard) { try Cards.offer(nil, sharing: nil) }
-        #expect(try Cards.offer(nil, sharing: []).profile == nil)
+        #expect(try Cards.toGive(nameless, sharing: nil).profile == nameless)
+        #expect(throws: CardError.noCard) { try Cards.toGive(nil, sharing: nil) }
+        #expect(try Cards.toGive(nil, sharing: []).profile == nil)
     }
 
     @Test func anEmptySharedFieldIsNamed() throws {
-        let offer = try Cards.offer(aiko, sharing: [.name, .emails, .image])
+        let offer = try Cards.toGive(aiko, sharing: [.name, .emails, .image])
         #expect(offer.profile == Profile(userName: "Aiko"))
         #expect(offer.warnings == ["Your card has no image or emails to share, so it goes without."])
-        #expect(try Cards.offer(aiko, sharing: [.name, .phones]).warnings.isEmpty)
-        #expect(throws: CardError.nothingToShare) { try Cards.offer(aiko, sharing: [.emails]) }
+        #expect(try Cards.toGive(aiko, sharing: [.name, .phones]).warnings.isEmpty)
+        #expect(throws: CardError.nothingToShare) { try Cards.toGive(aiko, sharing: [.emails]) }
     }
 
     @Test func onlyAnImportMayLackAName() throws {

@@ -37,11 +37,11 @@ import Testing
         let tags: [UInt8] = [0x49, 0x49, 42, 0, 8, 0, 0, 0, 1, 0, 0x12, 1, 3, 0, 1, 0, 0, 0, 6, 0, 0, 0, 0, 0, 0, 0]
         let exif = Array("Exif\0\0".utf8) + tags + "51.5N".utf8
         let photo = jpeg.prefix(2) + [0xFF, 0xE1, 0, UInt8(exif.count + 2)] + exif + jpeg.dropFirst(2)
-        let given = try #require(try Cards.offer(Profile(userImage: photo), sharing: nil).profile?.userImage)
+        let given = try #require(try Cards.toGive(Profile(userImage: photo), sharing: nil).profile?.userImage)
         let file = try PictureFile(Array(given))
         #expect(given.firstRange(of: Data("51.5N".utf8)) == nil && file.orientation == 6 && file.bare == Array(jpeg))
 
-        let heic = try Cards.offer(Profile(userName: "A", userImage: Data("....ftypheic".utf8)), sharing: nil)
+        let heic = try Cards.toGive(Profile(userName: "A", userImage: Data("....ftypheic".utf8)), sharing: nil)
         #expect(heic.profile == Profile(userName: "A") && heic.warnings.count == 1)
     }
 

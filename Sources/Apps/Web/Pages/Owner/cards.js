@@ -1,4 +1,5 @@
-import { ask, element, find, fromTemplate, setText, showAvatar, showProblem } from "./common.js";
+import { ask } from "./ask.js";
+import { element, find, fromTemplate, setText, showAvatar, showProblem } from "./dom.js";
 
 /**
  * @typedef {{ at: number, text: string, gave?: string }} Occasion
@@ -39,9 +40,9 @@ function when(unixSeconds) {
  */
 function fillHeading(node, card, base) {
   const picture = card.hasPicture && `${base}pictures/${card.id}?met=${card.timesMet}`;
-  showAvatar(find(node, ".avatar"), card.initials, picture);
-  setText(find(node, ".name"), card.name);
-  setText(find(node, ".role"), card.role.join(" · "));
+  showAvatar(find(".avatar", node), card.initials, picture);
+  setText(find(".name", node), card.name);
+  setText(find(".role", node), card.role.join(" · "));
 }
 
 /**
@@ -66,16 +67,16 @@ export function rowElements({ heading, entries }) {
 export function makeCard(card, base, badge = "") {
   const node = fromTemplate("card");
   fillHeading(node, card, base);
-  setText(find(node, ".badge"), badge);
-  find(node, ".namesake").hidden = !card.hasNamesake;
-  find(node, "dl").append(...card.rows.flatMap(rowElements));
+  setText(find(".badge", node), badge);
+  find(".namesake", node).hidden = !card.hasNamesake;
+  find("dl", node).append(...card.rows.flatMap(rowElements));
   const times = card.timesMet > 1 ? `Met ${card.timesMet} times, last` : "Met";
   const last = when(card.receivedAt);
   setText(
-    find(node, ".met"),
+    find(".met", node),
     card.isImported ? `Imported ${last}` : `${times} ${last} · key ${card.device.slice(0, 8)}`,
   );
-  find(node, "footer a").setAttribute("href", `${base}vcards/${card.id}`);
+  find("footer a", node).setAttribute("href", `${base}vcards/${card.id}`);
   return node;
 }
 
@@ -89,13 +90,13 @@ async function viewContact(listed, base, onSaved) {
   const address = `${base}contacts/${listed.id}`;
   /** @type {Card} */
   const card = await ask(address);
-  const viewer = /** @type {HTMLDialogElement} */ (find(document, "#viewer"));
-  const outcome = find(viewer, ".outcome");
+  const viewer = /** @type {HTMLDialogElement} */ (find("#viewer"));
+  const outcome = find(".outcome", viewer);
   const values = { ownNote: card.ownNote, tags: card.tags.join(", "), event: card.meetings[0]?.text ?? "" };
   /** @type {(() => Promise<void>)[]} */
   const saves = [];
   for (const [name, value] of Object.entries(values)) {
-    const input = /** @type {HTMLInputElement} */ (find(viewer, `[name=${name}]`));
+    const input = /** @type {HTMLInputElement} */ (find(`[name=${name}]`, viewer));
     let saved = value;
     const save = async () => {
       if (input.value === saved) return;
@@ -118,7 +119,7 @@ async function viewContact(listed, base, onSaved) {
   // Escape closes the dialog without a change event.
   viewer.onclose = () => Promise.all(saves.map((save) => save()));
   setText(outcome, "");
-  find(viewer, "div").replaceChildren(makeCard(card, base));
+  find("div", viewer).replaceChildren(makeCard(card, base));
   showPast(viewer, card);
   viewer.showModal();
 }
@@ -134,8 +135,8 @@ function showPast(viewer, card) {
   }));
   const past = [...meetings, ...card.changes].sort((a, b) => b.at - a.at);
   const lines = past.flatMap(({ at, text }) => [element("dt", when(at)), element("dd", text)]);
-  find(viewer, ".past").hidden = past.length < 2 && !card.meetings[0]?.gave;
-  find(viewer, ".past dl").replaceChildren(...lines);
+  find(".past", viewer).hidden = past.length < 2 && !card.meetings[0]?.gave;
+  find(".past dl", viewer).replaceChildren(...lines);
 }
 
 /** The searchable list of one device's contacts, newest first. */
@@ -155,8 +156,8 @@ export class ContactList {
     this.#base = base;
     const event = this.#input(".event input");
     event.onchange = () => ask(`${base}event`, JSON.stringify({ event: event.value }));
-    find(root, ".search").oninput = () => this.load(PAGE);
-    find(root, ".more").onclick = () => this.load(Math.min(this.#count * 2, MOST_LISTED));
+    find(".search", root).oninput = () => this.load(PAGE);
+    find(".more", root).onclick = () => this.load(Math.min(this.#count * 2, MOST_LISTED));
   }
 
   async load(count = this.#count) {
@@ -170,7 +171,7 @@ export class ContactList {
     if (request !== this.#latestRequest) return;
     // Rows that haven't changed stay, and so does the focus on one of them.
     const wanted = JSON.stringify(cards);
-    if (this.#shown !== wanted) find(this.#root, ".list").replaceChildren(...cards.map((card) => this.#row(card)));
+    if (this.#shown !== wanted) find(".list", this.#root).replaceChildren(...cards.map((card) => this.#row(card)));
     this.#shown = wanted;
     if (document.activeElement !== this.#input(".event input")) this.#input(".event input").value = event;
     this.#showTotal(total, cards.length, search);
@@ -178,7 +179,7 @@ export class ContactList {
 
   /** @param {string} selector */
   #input(selector) {
-    return /** @type {HTMLInputElement} */ (find(this.#root, selector));
+    return /** @type {HTMLInputElement} */ (find(selector, this.#root));
   }
 
   /**
@@ -187,14 +188,14 @@ export class ContactList {
    * @param {string} search
    */
   #showTotal(total, listed, search) {
-    setText(find(this.#root, ".total"), total.toLocaleString());
-    find(this.#root, ".more").hidden = total === listed || this.#count === MOST_LISTED;
+    setText(find(".total", this.#root), total.toLocaleString());
+    find(".more", this.#root).hidden = total === listed || this.#count === MOST_LISTED;
     let remark = "";
     if (total === 0) remark = search ? "No contact matches." : "Nobody yet. Cards that you receive are kept here.";
     if (total > listed && this.#count === MOST_LISTED) remark = "Search to find the others.";
-    setText(find(this.#root, ".empty"), remark);
+    setText(find(".empty", this.#root), remark);
     for (const [selector, route] of Object.entries({ ".download": "vcards", ".outlook": "outlook" })) {
-      const link = find(this.#root, selector);
+      const link = find(selector, this.#root);
       link.hidden = total === 0;
       link.setAttribute("href", `${this.#base}${route}?${new URLSearchParams({ search })}`);
     }
@@ -206,8 +207,8 @@ export class ContactList {
     fillHeading(node, card, this.#base);
     let remark = card.timesMet > 1 ? `${card.timesMet} times` : "";
     if (card.hasNamesake) remark = "same name as another";
-    setText(find(node, ".when"), `${when(card.receivedAt)}\n${remark}`);
-    find(node, "button").onclick = () => viewContact(card, this.#base, () => this.load());
+    setText(find(".when", node), `${when(card.receivedAt)}\n${remark}`);
+    find("button", node).onclick = () => viewContact(card, this.#base, () => this.load());
     return node;
   }
 }

@@ -3,13 +3,14 @@ import { ContactList, makeCard } from "./cards.js";
 import { showOwnCode } from "./codes.js";
 import { element, find, fromTemplate, pictureSource, setText, showAvatar } from "./dom.js";
 import { editProfile, showOwnCards } from "./editor.js";
+import { Gift } from "./gift.js";
 import { Plot } from "./plot.js";
 import { Question } from "./question.js";
 import { isAsking, toneOf } from "./status.js";
 
 /**
  * @typedef {import("./status.js").Status} Status
- * @typedef {{ status: Status, warnings: string[], needsCard: boolean, motion: number[][] }} View
+ * @typedef {import("./gift.js").View & { warnings: string[], needsCard: boolean, motion: number[][] }} View
  */
 
 /** @type {Record<string, string>} */
@@ -32,7 +33,10 @@ export class Device {
     this.root = parent.appendChild(fromTemplate("device"));
     this.plot = new Plot(/** @type {HTMLCanvasElement} */ (this.part("canvas")));
     this.contacts = new ContactList(this.part(".contacts"), this.base);
-    this.question = new Question(this.part(".question"), (action, body) => ask(this.base + action, body));
+    this.gift = new Gift(this.part(".gift"));
+    this.question = new Question(this.part(".question"), (action, body) =>
+      ask(this.base + action, JSON.stringify({ ...JSON.parse(body), ...this.gift.choice })),
+    );
     this.part(".shake").onclick = () => ask(`${this.base}shake`, "");
     this.part(".pause").onclick = () => ask(this.base + (this.#isPaused ? "resume" : "pause"), "");
     this.part(".own-code").onclick = () => showOwnCode(this.base);
@@ -57,7 +61,8 @@ export class Device {
    * @param {View} view
    * @param {number} now On the clock of the motion's times.
    */
-  show({ status, warnings, needsCard, motion }, now) {
+  show(view, now) {
+    const { status, warnings, needsCard, motion } = view;
     this.part(".live").dataset.tone = toneOf(status);
     this.root.classList.toggle("asking", isAsking(status));
     this.root.classList.toggle("shaking", status.isShaking);
@@ -71,6 +76,7 @@ export class Device {
     this.#showSwitch(status.phase === "paused", needsCard);
     this.#showSteps(status);
     this.question.show(status);
+    this.gift.show(view);
     this.#showPeers(status);
     this.#showArrival(status);
     if (needsCard && !this.#hasAskedForCard) this.#edit();

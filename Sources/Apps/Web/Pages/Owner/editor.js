@@ -1,4 +1,5 @@
-import { ask, element, find, pictureSource, setText, showAvatar } from "./common.js";
+import { ask } from "./ask.js";
+import { element, find, pictureSource, setText, showAvatar } from "./dom.js";
 import { choiceControl, fieldControl } from "./fields.js";
 
 const MOST_PICTURE_BYTES = 32 << 20;
@@ -31,9 +32,9 @@ export function showOwnCards(row, { cards, card }, base, onSwitched) {
  */
 export async function editProfile(base, onChanged) {
   const { profile, initials, cards, card, editor } = await ask(`${base}profile`);
-  const dialog = /** @type {HTMLDialogElement} */ (find(document, "#editor"));
+  const dialog = /** @type {HTMLDialogElement} */ (find("#editor"));
   /** @param {string} selector */
-  const part = (selector) => /** @type {HTMLInputElement} */ (find(dialog, selector));
+  const part = (selector) => /** @type {HTMLInputElement} */ (find(selector, dialog));
   /** @param {string} name */
   const input = (name) => part(`[name=${name}]`);
   const chooser = part("[type=file]");

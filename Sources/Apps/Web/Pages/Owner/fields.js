@@ -1,6 +1,6 @@
 // The editor's controls, made from the device's own description of a card's fields (CardEditor.swift).
 
-import { element } from "./common.js";
+import { element } from "./dom.js";
 
 /**
  * @typedef {object} Field
