@@ -76,7 +76,7 @@ public struct Profile: Codable, Equatable, Sendable {
     public func encode(to encoder: any Encoder) throws {
         var keys = encoder.container(keyedBy: JSONKey.self)
         for field in FieldDefinition.all {
-            let entries = field.storage.get(self)
+            let entries = self[row: field]
             if field.field == .image {
                 try keys.encode(userImage, forKey: JSONKey(field.key))
             } else if !entries.isEmpty {

@@ -50,7 +50,7 @@ extension Profile {
         try limits.check(userImage?.count ?? 0, atMost: ProfileLimits.pictureBytes, "The picture")
         var total = 0
         for row in FieldDefinition.all {
-            let entries = row.storage.get(self)
+            let entries = self[row: row]
             var name: String { "The field \"\(row.field.rawValue)\"" }
             try limits.check(entries.count, atMost: limits.listEntries, name, in: "entries")
             for entry in entries {

@@ -51,8 +51,8 @@ extension Profile {
         let originals = Set(otherProperties.compactMap(\.originalOf))
         other.otherProperties.removeAll { $0.originalOf.map(originals.contains) ?? false }
         for row in FieldDefinition.all where other.has(row.field) {
-            var seen = Set(self[row.field].map(row.identity))
-            result[row.field] += other[row.field].filter { seen.insert(row.identity(of: $0)).inserted }
+            var seen = Set(self[row: row].map(row.identity))
+            result[row: row] += other[row: row].filter { seen.insert(row.identity(of: $0)).inserted }
         }
         result.note = Remarks.joining(note, other.note)
         result.labels.merge(other.labels) { own, _ in own }
@@ -65,8 +65,8 @@ extension Profile {
     package func additions(to other: Profile) -> Profile {
         var result = Profile()
         for row in FieldDefinition.all where row.isList {
-            let known = Set(other[row.field].map(row.identity))
-            result[row.field] = self[row.field].filter { !known.contains(row.identity(of: $0)) }
+            let known = Set(other[row: row].map(row.identity))
+            result[row: row] = self[row: row].filter { !known.contains(row.identity(of: $0)) }
         }
         let known = Set((other.note ?? "").split(separator: "\n"))
         let lines = (note ?? "").split(separator: "\n", omittingEmptySubsequences: false)
@@ -78,8 +78,8 @@ extension Profile {
     package func includes(_ other: Profile) -> Bool {
         FieldDefinition.all.allSatisfy { row in
             if row.field == .note { return Remarks.joining(note, other.note) == note }
-            let told = other[row.field].filter { row.field != .other || OtherProperty($0).originalOf == nil }
-            return told.isEmpty || Set(self[row.field].map(row.identity)).isSuperset(of: told.map(row.identity))
+            let told = other[row: row].filter { row.field != .other || OtherProperty($0).originalOf == nil }
+            return told.isEmpty || Set(self[row: row].map(row.identity)).isSuperset(of: told.map(row.identity))
         }
     }
 

@@ -74,12 +74,14 @@ enum VCard {
 
     /// The fields for which Google, Android and Outlook have no place, as lines for the note.
     static func linesForNote(of profile: Profile) -> String {
+        guard profile.pronouns != nil || !profile.handles.isEmpty else { return "" }
         let handles = profile.handles.filter { $0.link == nil }.map { "\($0.service ?? "Handle"): \($0.name)" }
         return ((profile.pronouns.map { ["Pronouns: " + $0] } ?? []) + handles).joined(separator: "\n")
     }
 
     /// The user's own words, for under the sender's note: an address book shows no other place for them.
     static func remarks(ownNote: String?, events: [String]) -> String {
+        guard ownNote != nil || !events.isEmpty else { return "" }
         let met = events.isEmpty ? [] : ["Met at " + events.joined(separator: ", ")]
         return (met + (ownNote.map { ["My note: " + $0] } ?? [])).joined(separator: "\n")
     }

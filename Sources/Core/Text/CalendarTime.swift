@@ -70,5 +70,5 @@ extension Date {
     package var wholeSeconds: Int { Int(Date(clamping: timeIntervalSince1970).timeIntervalSince1970) }
 
     /// ISO 8601 in UTC.
-    package var timestamp: String { CalendarTime(self, inLocalZone: false).formatted("%FT%TZ") }
+    package var timestamp: String { CalendarTime(self, inLocalZone: false).formatted("%Y-%m-%dT%H:%M:%SZ") }
 }

@@ -105,7 +105,8 @@ private struct Selection {
 
     func forEachContact(_ body: (Contact) throws -> Void) throws {
         func take(_ contact: Contact) throws {
-            try body(format == .vcard ? contact.withPictureForAddressBooks : contact)
+            guard format == .vcard, contact.profile.userImage != nil else { return try body(contact) }
+            try body(contact.withPictureForAddressBooks)
         }
         if ids.isEmpty { try store?.forEachContact(query, take) }
         for id in ids {

@@ -4,7 +4,7 @@ import ShakeText
 /// Times as people read and type them, in the machine's time zone.
 enum LocalTime {
     static func text(_ date: Date) -> String {
-        CalendarTime(date, inLocalZone: true).formatted("%F %R")
+        CalendarTime(date, inLocalZone: true).formatted("%Y-%m-%d %H:%M")
     }
 
     /// Reads `2026-01-31`, the same with a time and perhaps a zone, `today`, `yesterday`, or an age such as `2h`.

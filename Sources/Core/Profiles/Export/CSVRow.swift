@@ -39,6 +39,10 @@ struct CSVRow {
         add(list.count > 1 ? list.joined(separator: joint) : list.first ?? "")
     }
 
+    mutating func add(_ entries: [Entry], partedBy joint: String, as text: (Entry) -> String) {
+        add(entries.count > 1 ? entries.map(text).joined(separator: joint) : entries.first.map(text) ?? "")
+    }
+
     mutating func add(_ raw: String) {
         guard !raw.isEmpty else { return bytes.append(UInt8(ascii: ",")) }
         let text = raw.safeForFiles

@@ -19,15 +19,16 @@ enum CSVWriter {
         let profile = contact.profile
         var row = CSVRow(formulaGuard: CSVRow.apostrophe)
         row.add(bare: String(contact.id))
-        row.add(bare: contact.receivedAt.timestamp)
-        row.add(bare: contact.firstMetAt.timestamp)
+        let latest = contact.receivedAt.timestamp
+        row.add(bare: latest)
+        row.add(bare: contact.firstMetAt == contact.receivedAt ? latest : contact.firstMetAt.timestamp)
         row.add(bare: String(contact.timesMet))
         row.add(contact.device)
-        for field in plainFields { row.add(field.storage.get(profile).map(\.text), partedBy: ", ") }
+        for field in plainFields { row.add(profile[row: field], partedBy: ", ") { $0.text } }
         row.add(contact.ownNote ?? "")
         row.add(contact.tags, partedBy: ", ")
         row.add(contact.meetings.events, partedBy: ", ")
-        for field in typedFields { row.add(field.storage.get(profile).map(field.typed), partedBy: "\n") }
+        for field in typedFields { row.add(profile[row: field], partedBy: "\n", as: field.typed) }
         row.add(profile.labels.sorted { $0.key < $1.key }.map { $0.value + ": " + $0.key }, partedBy: "\n")
         // The first and the latest have their columns already.
         let meetings =

@@ -20,19 +20,25 @@ struct JSONWriter {
     }
 
     private mutating func write(_ contact: Contact) {
+        let latest = contact.receivedAt.timestamp
+        let stamp = { [time = contact.receivedAt] (date: Date) in date == time ? latest : date.timestamp }
         bytes.append(text: "{")
         member("device", contact.device)
-        member("firstMetAt", contact.firstMetAt.timestamp)
+        member("firstMetAt", stamp(contact.firstMetAt))
         member("hasNamesake", literal: String(contact.hasNamesake))
         member("id", literal: String(contact.id))
         list("meetings", contact.meetings) { json, meeting in
-            json.object([("at", meeting.at.timestamp), ("event", meeting.event), ("gave", meeting.gave)])
+            json.bytes.append(UInt8(ascii: "{"))
+            json.member("at", stamp(meeting.at))
+            json.member("event", meeting.event)
+            json.member("gave", meeting.gave)
+            json.bytes.append(UInt8(ascii: "}"))
         }
         member("ownNote", contact.ownNote)
         member("profile", literal: "{")
         for (key, row) in Self.fields { write(row, of: contact.profile, as: key) }
         bytes.append(text: "}")
-        member("receivedAt", contact.receivedAt.timestamp)
+        member("receivedAt", latest)
         member("revisedAt", contact.revisedAt?.timestamp)
         list("tags", contact.tags) { $0.write($1) }
         member("timesMet", literal: String(contact.timesMet))
@@ -46,7 +52,7 @@ struct JSONWriter {
             member(key, literal: "")
             return object(labels.map { ($0.key, $0.value) })
         }
-        let entries = row.storage.get(profile)
+        let entries = profile[row: row]
         if row.isList {
             list(key, entries) { $0.write($1, of: row) }
         } else if let entry = entries.first {
@@ -67,11 +73,14 @@ struct JSONWriter {
     }
 
     private mutating func object(_ members: [(key: String, text: String?)]) {
-        bytes.append(text: "{")
-        for (key, text) in members.sorted(by: { $0.key.utf8.lexicographicallyPrecedes($1.key.utf8) }) {
-            member(key, text)
+        bytes.append(UInt8(ascii: "{"))
+        for case (let key, let text?) in members.sorted(by: { $0.key.utf8.lexicographicallyPrecedes($1.key.utf8) }) {
+            if bytes.last != UInt8(ascii: "{") { bytes.append(UInt8(ascii: ",")) }
+            write(key)
+            bytes.append(UInt8(ascii: ":"))
+            write(text)
         }
-        bytes.append(text: "}")
+        bytes.append(UInt8(ascii: "}"))
     }
 
     /// Left out if it is empty.
@@ -92,9 +101,12 @@ struct JSONWriter {
         write(text)
     }
 
+    /// The key must need no escape.
     private mutating func member(_ key: String, literal: String) {
         if bytes.last != UInt8(ascii: "{") { bytes.append(UInt8(ascii: ",")) }
-        write(key)
+        bytes.append(UInt8(ascii: "\""))
+        bytes.append(text: key)
+        bytes.append(UInt8(ascii: "\""))
         bytes.append(UInt8(ascii: ":"))
         if !literal.isEmpty { bytes.append(text: literal) }
     }

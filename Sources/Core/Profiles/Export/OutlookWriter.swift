@@ -44,7 +44,7 @@ struct OutlookWriter {
         for text in [name.prefix, name.given, name.middle, name.family, name.suffix, reading?.given, reading?.family] {
             row.add(text ?? "")
         }
-        for field in Self.textFields { row.add(field.storage.get(profile).first?.text ?? "") }
+        for field in Self.textFields { row.add(profile[row: field].first?.text ?? "") }
         for email in place(.emails, in: Self.emailColumns, by: { _ in Self.emailColumns }) {
             row.add(email?.text ?? "")
         }
@@ -73,13 +73,13 @@ struct OutlookWriter {
     {
         var placed = [Entry?](repeating: nil, count: columns.count)
         let entries = profile[field]
-        let waits = { (index: Int) in field != .emails && field != .links && entries[index].label == nil }
-        for index in entries.indices.filter({ !waits($0) }) + entries.indices.filter(waits) {
-            let places = suited(entries[index].label?.lowercased()).lazy.compactMap(columns.firstIndex(of:))
+        let waits = { (entry: Entry) in field != .emails && field != .links && entry.label == nil }
+        for entry in entries.count > 1 ? entries.filter({ !waits($0) }) + entries.filter(waits) : entries {
+            let places = suited(entry.label?.lowercased()).lazy.compactMap(columns.firstIndex(of:))
             if let free = places.first(where: { placed[$0] == nil }) {
-                placed[free] = entries[index]
+                placed[free] = entry
             } else {
-                note(Profile.shown(entries[index], of: field), of: field)
+                note(Profile.shown(entry, of: field), of: field)
             }
         }
         return placed

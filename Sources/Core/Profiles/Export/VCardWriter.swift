@@ -20,18 +20,18 @@ package struct VCardWriter {
         var card = VCardWriter(
             profile, underNote: [unread, VCard.remarks(ownNote: contact.ownNote, events: meetings.events)])
         let uid = contact.uid
-        card.line("UID", [uid])
-        if uid != profile.userID { card.line(VCard.id, [profile.userID ?? ""]) }
-        card.line("REV", [contact.revision.timestamp])
+        card.line("UID", uid)
+        if uid != profile.userID { card.line(VCard.id, profile.userID) }
+        card.line("REV", contact.revision.timestamp)
         if !card.writeOriginal(of: Entry(parts: contact.tags), in: "CATEGORIES") {
             card.line("CATEGORIES", contact.tags, partedBy: ",")
         }
-        card.line(VCard.ownNote, [contact.ownNote ?? ""])
+        card.line(VCard.ownNote, contact.ownNote)
         let isToldByRevision =
-            uid.hasPrefix(contact.device) && contact.timesMet == 1 && contact.revisedAt == nil
+            uid.utf8.starts(with: contact.device.utf8) && contact.timesMet == 1 && contact.revisedAt == nil
             && meetings.allSatisfy { $0 == Meeting(at: $0.at) }
         if !isToldByRevision {
-            card.line(VCard.timesMet, [String(contact.timesMet)])
+            card.line(VCard.timesMet, String(contact.timesMet))
             for meeting in meetings {
                 card.line(VCard.meeting, [meeting.at.timestamp, meeting.event ?? "", meeting.gave ?? ""])
             }
@@ -41,7 +41,7 @@ package struct VCardWriter {
 
     package static func card(forOwn profile: Profile) -> [UInt8] {
         var card = VCardWriter(profile, underNote: [VCard.linesForNote(of: profile)])
-        card.line("UID", [profile.userID ?? ""])
+        card.line("UID", profile.userID)
         return card.finished(with: profile.userImage)
     }
 
@@ -51,23 +51,26 @@ package struct VCardWriter {
         lineStart = bytes.count
         let writable = profile.otherProperties.filter(\.isWritable)
         others = writable.filter { $0.originalOf == nil }
-        originals = Dictionary(grouping: writable.filter { $0.originalOf != nil }, by: \.originalOf)
+        originals =
+            writable.isEmpty ? [:] : Dictionary(grouping: writable.filter { $0.originalOf != nil }, by: \.originalOf)
 
         for row in FieldDefinition.all {
             switch row.field {
             case .name: write(Entry(profile.userName?.nonEmpty ?? profile.displayName), as: "FN")
             case .nameParts: writeNameParts(of: profile)
             case .reading:
-                for (name, part) in zip(VCard.reading, profile.reading?.entry.parts ?? []) { line(name, [part]) }
+                for (name, part) in zip(VCard.reading, profile.reading?.entry.parts ?? []) { line(name, part) }
             case .organisation:
                 let department = profile.department?.nonEmpty
                 write(Entry(parts: [profile.organisation ?? ""] + (department.map { [$0] } ?? [])), as: "ORG")
             case .handles: for handle in profile.handles where !handle.name.isEmpty { write(handle) }
             case .note:
-                line("NOTE", [([profile.note ?? ""] + underNote).filter { !$0.isEmpty }.joined(separator: "\n\n")])
+                line(
+                    "NOTE",
+                    underNote.reduce(profile.note ?? "") { $0.isEmpty || $1.isEmpty ? $0 + $1 : $0 + "\n\n" + $1 })
             default:
                 guard let name = row.vCard else { continue }
-                for entry in row.storage.get(profile) { write(entry, as: name) }
+                for entry in profile[row: row] { write(entry, as: name) }
             }
         }
     }
@@ -79,14 +82,19 @@ package struct VCardWriter {
             for (index, part) in entry.parts.enumerated() {
                 if index > 0 { bytes.append(UInt8(ascii: ";")) }
                 guard !part.isEmpty else { continue }
+                guard index >= 2 else {
+                    bytes.append(vCardText: part)
+                    continue
+                }
                 // Middle names and honours are lists, such as "Jr.,M.D.".
-                let names = part.unicodeScalars.split(omittingEmptySubsequences: false) { $0 == "," && index >= 2 }
-                append(names.map(String.init), partedBy: ",")
+                append(
+                    part.unicodeScalars.split(separator: ",", omittingEmptySubsequences: false).map(String.init),
+                    partedBy: ",")
             }
             endLine()
         }
-        if profile.isOrganisation { line("X-ABShowAs", ["COMPANY"]) }
-        if profile.userName?.nonEmpty == nil { line(VCard.nameless, ["1"]) }
+        if profile.isOrganisation { line("X-ABShowAs", "COMPANY") }
+        if profile.userName?.nonEmpty == nil { line(VCard.nameless, "1") }
     }
 
     /// A label that address books know is a TYPE. Any other is written as Apple and Google write their own.
@@ -100,7 +108,7 @@ package struct VCardWriter {
         if Labels.isType(label) { return line("\(name);TYPE=\(label.uppercased())", parts, isURI: isURI) }
         let group = nextGroup()
         line(group + name, parts, isURI: isURI)
-        line(group + "X-ABLabel", [Labels.forApple(label)])
+        line(group + "X-ABLabel", Labels.forApple(label))
     }
 
     /// Every address book reads a labelled link, so a handle is one wherever its page is known.
@@ -111,9 +119,9 @@ package struct VCardWriter {
             line(group + (link == handle.name ? "URL" : "URL;X-USER=" + handle.name), [link], isURI: true)
         } else {
             let service = handle.service.flatMap { $0.allSatisfy { $0.isLetter || $0.isNumber } ? $0.nonEmpty : nil }
-            line(group + "IMPP" + (service.map { ";X-SERVICE-TYPE=" + $0 } ?? ""), [VCard.handleScheme + handle.name])
+            line(group + "IMPP" + (service.map { ";X-SERVICE-TYPE=" + $0 } ?? ""), VCard.handleScheme + handle.name)
         }
-        line(group + "X-ABLabel", [handle.service ?? ""])
+        line(group + "X-ABLabel", handle.service)
     }
 
     /// Returns whether the entry has one.
@@ -132,12 +140,21 @@ package struct VCardWriter {
             bytes.append(text: property.value.safeForFiles, escaping: { $0 == 0x0A }, with: { _ in "\\n" })
             endLine()
         }
-        line(group + "X-ABLabel", [label])
+        line(group + "X-ABLabel", label)
     }
 
     private mutating func nextGroup() -> String {
         groups += 1
         return "item\(groups)."
+    }
+
+    /// Nothing is written if the text is empty.
+    private mutating func line(_ name: String, _ text: String?) {
+        guard let text, !text.isEmpty else { return }
+        bytes.append(text: name)
+        bytes.append(UInt8(ascii: ":"))
+        bytes.append(vCardText: text)
+        endLine()
     }
 
     /// Nothing is written if all the parts are empty.
@@ -199,12 +216,12 @@ package struct VCardWriter {
 extension Profile {
     /// Whether the card is a company's own, and not a person's.
     var isOrganisation: Bool {
-        nameParts == nil && has(.organisation) && (userName == organisation || !has(.name))
+        nameParts == nil && organisation?.nonEmpty != nil && (userName == organisation || userName?.nonEmpty == nil)
     }
 
     /// Phones show these rather than the name. A name whose parts aren't known stays whole, as the given name.
     var partsForAddressBooks: NameParts {
         if let nameParts, !nameParts.entry.isEmpty { return nameParts }
-        return isOrganisation ? NameParts() : NameParts(given: has(.name) ? userName : displayName)
+        return isOrganisation ? NameParts() : NameParts(given: userName?.nonEmpty ?? displayName)
     }
 }

@@ -1,23 +1,33 @@
 /// One value of a field, in the form that all fields have in common: a phone number, an address or a title.
 package struct Entry: Hashable, Sendable {
-    /// One text, or a text for each of the field's `partKeys`.
-    package var parts: [String]
+    /// The first part, which for most fields is the only one.
+    package private(set) var text: String
     package var label: String?
+    private var furtherParts: [String] = []
 
     package init(parts: [String], label: String? = nil) {
-        self.parts = parts
-        self.label = label?.nonEmpty
+        self.init(parts.first ?? "", label: label)
+        if parts.count > 1 { furtherParts = Array(parts.dropFirst()) }
     }
 
     package init(_ text: String, label: String? = nil) {
-        self.init(parts: [text], label: label)
+        self.text = text
+        self.label = label?.nonEmpty
     }
 
-    package var text: String { parts.first ?? "" }
-    var isEmpty: Bool { parts.allSatisfy(\.isEmpty) }
+    /// One text, or a text for each of the field's `partKeys`.
+    package var parts: [String] {
+        get { [text] + furtherParts }
+        set { self = Entry(parts: newValue, label: label) }
+    }
+
+    var isEmpty: Bool { text.isEmpty && furtherParts.allSatisfy(\.isEmpty) }
+    fileprivate var nonEmpty: Entry? { isEmpty ? nil : self }
 
     /// Nil if that part is empty or missing.
-    subscript(index: Int) -> String? { index < parts.count ? parts[index].nonEmpty : nil }
+    subscript(index: Int) -> String? {
+        index == 0 ? text.nonEmpty : index <= furtherParts.count ? furtherParts[index - 1].nonEmpty : nil
+    }
 }
 
 /// A type in which `Profile` keeps an entry.
@@ -39,6 +49,8 @@ extension String: EntryValue {
 }
 
 /// How a field's property of `Profile` is read and written as entries.
+///
+/// It takes closures, since reading through a key path copies the whole card and would double an export's time.
 struct FieldStorage: Sendable {
     /// For the picture, which has no entries.
     static let none = FieldStorage(get: { _ in [] }, set: { _, _ in }, decode: { _, _, _ in }, encode: { _, _, _ in })
@@ -52,46 +64,48 @@ struct FieldStorage: Sendable {
     let decode: @Sendable (inout Profile, KeyedDecodingContainer<JSONKey>, JSONKey) throws -> Void
     let encode: @Sendable ([Entry], inout KeyedEncodingContainer<JSONKey>, JSONKey) throws -> Void
 
-    static func one<Value: EntryValue>(_ path: WritableKeyPath<Profile, Value?> & Sendable) -> FieldStorage {
+    static func one<Value: EntryValue>(
+        _ get: @escaping @Sendable (Profile) -> Value?, _ set: @escaping @Sendable (inout Profile, Value?) -> Void
+    ) -> FieldStorage {
         FieldStorage(partKeys: Value.partKeys, labelKey: Value.labelKey) { card in
-            guard let entry = card[keyPath: path]?.entry, !entry.isEmpty else { return [] }
-            return [entry]
+            get(card)?.entry.nonEmpty.map { [$0] } ?? []
         } set: { card, entries in
-            card[keyPath: path] = entries.first { !$0.isEmpty }.map(Value.init)
+            set(&card, entries.first { !$0.isEmpty }.map(Value.init))
         } decode: { card, keys, key in
             let value = try keys.decodeIfPresent(Value.self, forKey: key)
-            card[keyPath: path] = value?.entry.isEmpty == false ? value : nil
+            set(&card, value?.entry.isEmpty == false ? value : nil)
         } encode: { entries, keys, key in
             try keys.encode(Value(entries[0]), forKey: key)
         }
     }
 
-    static func many<Value: EntryValue>(_ path: WritableKeyPath<Profile, [Value]> & Sendable) -> FieldStorage {
+    static func many<Value: EntryValue>(
+        _ get: @escaping @Sendable (Profile) -> [Value], _ set: @escaping @Sendable (inout Profile, [Value]) -> Void
+    ) -> FieldStorage {
         FieldStorage(isList: true, partKeys: Value.partKeys, labelKey: Value.labelKey) { card in
-            var entries = card[keyPath: path].map { $0.entry }
-            entries.removeAll { $0.isEmpty }
-            return entries
+            get(card).compactMap { $0.entry.nonEmpty }
         } set: { card, entries in
-            card[keyPath: path] = entries.compactMap { $0.isEmpty ? nil : Value($0) }
+            set(&card, entries.compactMap { $0.isEmpty ? nil : Value($0) })
         } decode: { card, keys, key in
-            card[keyPath: path] =
-                try keys.decodeIfPresent([Value].self, forKey: key)?.filter { !$0.entry.isEmpty } ?? []
+            set(&card, try keys.decodeIfPresent([Value].self, forKey: key)?.filter { !$0.entry.isEmpty } ?? [])
         } encode: { entries, keys, key in
             try keys.encode(entries.map(Value.init), forKey: key)
         }
     }
 
     /// A list of texts whose labels are in `Profile.labels`.
-    static func labelled(_ path: WritableKeyPath<Profile, [String]> & Sendable) -> FieldStorage {
-        var storage = many(path)
-        storage.get = { card in card[keyPath: path].compactMap { $0.isEmpty ? nil : Entry($0, label: card.labels[$0]) }
+    static func labelled(
+        _ get: @escaping @Sendable (Profile) -> [String], _ set: @escaping @Sendable (inout Profile, [String]) -> Void
+    ) -> FieldStorage {
+        var storage = many(get, set)
+        storage.get = { card in get(card).compactMap { $0.isEmpty ? nil : Entry($0, label: card.labels[$0]) }
         }
         storage.set = { card, entries in
-            card[keyPath: path] = entries.compactMap { $0.text.nonEmpty }
+            set(&card, entries.compactMap { $0.text.nonEmpty })
             for entry in entries where entry.label != nil || !card.labels.isEmpty {
                 card.labels[entry.text] = entry.label
             }
-            card.labels = card.labelsInUse
+            if !card.labels.isEmpty { card.labels = card.labelsInUse }
         }
         return storage
     }
@@ -102,6 +116,11 @@ extension Profile {
     package subscript(field: ProfileField) -> [Entry] {
         get { field.definition.storage.get(self) }
         set { field.definition.storage.set(&self, newValue) }
+    }
+
+    package subscript(row row: FieldDefinition) -> [Entry] {
+        get { row.storage.get(self) }
+        set { row.storage.set(&self, newValue) }
     }
 
     package func has(_ field: ProfileField) -> Bool {

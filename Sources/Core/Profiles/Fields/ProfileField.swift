@@ -13,49 +13,66 @@ package final class FieldDefinition: Sendable {
     /// In the order in which a card shows them.
     package static let all: [FieldDefinition] = [
         .init(
-            .name, key: "userName", .one(\.userName), heading: "Name", option: "name", example: "Aiko Tanaka",
+            .name, key: "userName", .one({ $0.userName }, { $0.userName = $1 }), heading: "Name", option: "name",
+            example: "Aiko Tanaka",
             vCard: "FN", columns: ["Name", "Full Name", "Display Name"]),
-        .init(.nameParts, .one(\.nameParts), heading: "Parts of the name", vCard: "N"),
-        .init(.reading, .one(\.reading), heading: "Reading", option: "reading", example: "たなか; あいこ"),
+        .init(.nameParts, .one({ $0.nameParts }, { $0.nameParts = $1 }), heading: "Parts of the name", vCard: "N"),
         .init(
-            .nickname, .one(\.nickname), heading: "Nickname", option: "nickname", example: "Ai", vCard: "NICKNAME",
+            .reading, .one({ $0.reading }, { $0.reading = $1 }), heading: "Reading", option: "reading",
+            example: "たなか; あいこ"),
+        .init(
+            .nickname, .one({ $0.nickname }, { $0.nickname = $1 }), heading: "Nickname", option: "nickname",
+            example: "Ai", vCard: "NICKNAME",
             columns: ["Nickname"]),
         .init(
-            .pronouns, .one(\.pronouns), heading: "Pronouns", option: "pronouns", example: "she/her",
+            .pronouns, .one({ $0.pronouns }, { $0.pronouns = $1 }), heading: "Pronouns", option: "pronouns",
+            example: "she/her",
             vCard: "PRONOUNS"),
-        .init(.id, key: "userID", .one(\.userID), heading: "Id", option: "id", example: "aiko"),
+        .init(
+            .id, key: "userID", .one({ $0.userID }, { $0.userID = $1 }), heading: "Id", option: "id", example: "aiko"),
         .init(.image, key: "userImage", .none, heading: "Picture", synonyms: ["picture", "photo"]),
         .init(
-            .title, .one(\.title), heading: "Title", option: "title", example: "Cartographer", vCard: "TITLE",
+            .title, .one({ $0.title }, { $0.title = $1 }), heading: "Title", option: "title", example: "Cartographer",
+            vCard: "TITLE",
             columns: ["Job Title", "Organization Title", "Position"]),
         .init(
-            .organisation, .one(\.organisation), heading: "Organisation", option: "organisation",
+            .organisation, .one({ $0.organisation }, { $0.organisation = $1 }), heading: "Organisation",
+            option: "organisation",
             example: "Birch Works", vCard: "ORG", columns: ["Company", "Organization Name", "Organization"],
             synonyms: ["organization", "org"]),
         .init(
-            .department, .one(\.department), heading: "Department", option: "department", example: "Sales",
+            .department, .one({ $0.department }, { $0.department = $1 }), heading: "Department", option: "department",
+            example: "Sales",
             columns: ["Department", "Organization Department"]),
         .init(
-            .emails, .labelled(\.emails), heading: "E-mail", option: "email", example: "work: aiko@example.org",
+            .emails, .labelled({ $0.emails }, { $0.emails = $1 }), heading: "E-mail", option: "email",
+            example: "work: aiko@example.org",
             vCard: "EMAIL", columns: ["E-mail", "E-mail Address"]),
         .init(
-            .phones, .labelled(\.phones), heading: "Phone", option: "phone", example: "cell: +1 202 555 0142",
+            .phones, .labelled({ $0.phones }, { $0.phones = $1 }), heading: "Phone", option: "phone",
+            example: "cell: +1 202 555 0142",
             vCard: "TEL", columns: ["Phone", "Phone Number", "Telephone", "Primary Phone"]),
         .init(
-            .links, .labelled(\.links), heading: "Link", option: "link", example: "Portfolio: https://example.org",
+            .links, .labelled({ $0.links }, { $0.links = $1 }), heading: "Link", option: "link",
+            example: "Portfolio: https://example.org",
             vCard: "URL", columns: ["Web Page", "Website", "URL", "Personal Web Page"], synonyms: ["url", "urls"]),
         .init(
-            .handles, .many(\.handles), heading: "Handle", option: "handle", example: "GitHub: aiko", columns: ["IM"]),
+            .handles, .many({ $0.handles }, { $0.handles = $1 }), heading: "Handle", option: "handle",
+            example: "GitHub: aiko", columns: ["IM"]),
         .init(
-            .addresses, .many(\.addresses), heading: "Address", option: "address",
+            .addresses, .many({ $0.addresses }, { $0.addresses = $1 }), heading: "Address", option: "address",
             example: "work: 1 Birch Lane; Oslo; ; 0150; Norway", vCard: "ADR", columns: ["Address"]),
         .init(
-            .birthday, .one(\.birthday), heading: "Birthday", option: "birthday", example: "1990-05-09", vCard: "BDAY",
+            .birthday, .one({ $0.birthday }, { $0.birthday = $1 }), heading: "Birthday", option: "birthday",
+            example: "1990-05-09", vCard: "BDAY",
             columns: ["Birthday"]),
         .init(
-            .note, .one(\.note), heading: "Note", option: "note", example: "Ask me about maps", vCard: "NOTE",
+            .note, .one({ $0.note }, { $0.note = $1 }), heading: "Note", option: "note", example: "Ask me about maps",
+            vCard: "NOTE",
             columns: ["Notes"], synonyms: ["notes"]),
-        .init(.other, key: "otherProperties", .many(\.otherProperties), heading: "Other"),
+        .init(
+            .other, key: "otherProperties", .many({ $0.otherProperties }, { $0.otherProperties = $1 }), heading: "Other"
+        ),
     ]
 
     package let field: ProfileField
@@ -98,9 +115,11 @@ package final class FieldDefinition: Sendable {
 }
 
 extension ProfileField {
+    private static let order = FieldDefinition.all.map(\.field)
+
     package var definition: FieldDefinition {
-        for row in FieldDefinition.all where row.field == self { return row }
-        preconditionFailure("Every field has a row in FieldDefinition.all")
+        guard let index = Self.order.firstIndex(of: self) else { preconditionFailure("Every field has a row") }
+        return FieldDefinition.all[index]
     }
 
     /// Reads the word that a person would type, such as `email`, or a JSON key, such as `userName`.

@@ -4,6 +4,8 @@ import ShakeProfiles
 ///
 /// It reads only what `storedText` writes for texts that need no escape, and gives nil for anything else.
 struct PlainProfileReader {
+    private static let rows = Dictionary(uniqueKeysWithValues: FieldDefinition.all.map { ($0.key, $0) })
+
     private let bytes: UnsafeRawBufferPointer
     private var position = 0
 
@@ -21,9 +23,9 @@ struct PlainProfileReader {
             if key == "labels" {
                 labels = object()
             } else {
-                guard let row = FieldDefinition.all.first(where: { $0.key == key }), let entries = entries(of: row)
+                guard let row = Self.rows[key], let entries = entries(of: row)
                 else { return nil }
-                profile[row.field] = entries
+                profile[row: row] = entries
             }
         } while skip(",")
         guard let labels, skip("}"), position == bytes.count else { return nil }
@@ -69,9 +71,7 @@ struct PlainProfileReader {
     }
 
     private mutating func skipNull() -> Bool {
-        guard bytes[position...].starts(with: "null".utf8) else { return false }
-        position += 4
-        return true
+        skip("n") && skip("u") && skip("l") && skip("l")
     }
 
     private mutating func skip(_ mark: Unicode.Scalar) -> Bool {

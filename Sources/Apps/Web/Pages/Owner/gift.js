@@ -34,7 +34,7 @@ export class Gift {
     this.#root.hidden = !usual || status.instruction !== "compareCode";
     // A choice outlasts a code that is replaced, since falling back would give more than was meant.
     if (!["compareCode", "choose"].includes(status.instruction)) this.#cards = [];
-    if (!usual || this.#root.hidden || this.#cards.length > 0) return;
+    if (!usual || this.#root.hidden || JSON.stringify(this.#cards[0]) === JSON.stringify(usual)) return;
 
     const nothing = usual.fields.length > 0 ? [{ fields: [] }] : [];
     this.#cards = [usual, ...cards.filter((card) => card.name !== usual.name), ...nothing];
