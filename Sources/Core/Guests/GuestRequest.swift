@@ -70,6 +70,9 @@ package enum GuestRoute: Equatable, Sendable {
 package enum GuestCard {
     static let pictureBytes = 64 << 10
     static let mostBytes = 128 << 10
+    private static let formFields: Set<ProfileField> = [
+        .name, .id, .image, .emails, .phones, .links, .organisation, .title, .note,
+    ]
 
     /// The card as it will be given.
     package static func checked(json: [UInt8]) throws(RequestError) -> Profile {
@@ -78,12 +81,18 @@ package enum GuestCard {
 
     /// The one card of a file, for the page to put in its form. The page scales its picture down.
     package static func imported(_ file: [UInt8]) throws(RequestError) -> ImportedCard {
-        guard let cards = try? ImportedCard.all(in: file), let card = cards.first else {
+        guard let cards = try? ImportedCard.all(in: file), var card = cards.first else {
             throw RequestError("That file holds no card that can be read. Share your own contact as a .vcf file.")
         }
         guard cards.count == 1 else {
             throw RequestError("That file holds \(cards.count) cards. Export only your own.")
         }
+        let leftOut = card.profile.fields.filter { !formFields.contains($0) && !card.profile.shown($0).isEmpty }
+        if !leftOut.isEmpty {
+            let headings = leftOut.map { $0.definition.heading.lowercased() }.joined(separator: ", ")
+            card.warnings.append("This form has no place for these, so they won’t be given: \(headings).")
+        }
+        card.profile = card.profile.sharing(formFields)
         return card
     }
 

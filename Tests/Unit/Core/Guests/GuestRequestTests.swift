@@ -1,6 +1,7 @@
 import FoundationEssentials
 import ShakeGuests
 import ShakeMotion
+import ShakeProfiles
 import Testing
 
 struct GuestRequestTests {
@@ -68,6 +69,11 @@ struct GuestRequestTests {
         #expect(throws: RequestError.self) { try PageAnswer(json: Array(#"{"accept": true}"#.utf8)) }
         #expect(try PageAnswer(json: Array(#"{"accept": true, "code": "012345"}"#.utf8)).code == "012345")
         #expect(try !PageAnswer(json: Array(#"{"accept": false}"#.utf8)).accept)
+    }
+
+    @Test func whatTheFormCannotShowIsNamedAndNotGiven() throws {
+        let card = try GuestCard.imported(Array("BEGIN:VCARD\nFN:Aiko\nBDAY:--0509\nEND:VCARD".utf8))
+        #expect(card.profile == Profile(userName: "Aiko") && card.warnings.joined().hasSuffix("birthday."))
     }
 
     @Test func anAddressBookIsNotTakenForOnesOwnCard() throws {
