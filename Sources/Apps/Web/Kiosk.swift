@@ -25,7 +25,7 @@ final class Kiosk {
     func status(of device: Device<Profile>) -> Status {
         var status = device.status
         status.names = [:]
-        status.card = nil
+        status.gives = nil
         if timers[ObjectIdentifier(device)] == nil { status.arrival = nil }
         return status
     }

@@ -42,10 +42,12 @@ extension String {
 extension [UInt8] {
     /// - Parameter isURI: A URI isn't text, so its commas and semicolons stay bare.
     mutating func append(vCardText text: String, isURI: Bool = false) {
-        append(text: text.safeForFiles) { byte in
+        let isSpecial = { (byte: UInt8) in
             byte == UInt8(ascii: "\\") || byte == 0x0A
                 || (!isURI && (byte == UInt8(ascii: ",") || byte == UInt8(ascii: ";")))
-        } with: { byte in
+        }
+        if append(ifPlain: text, isSpecial: isSpecial) { return }
+        append(text: text.safeForFiles, escaping: isSpecial) { byte in
             byte == 0x0A ? "\\n" : "\\" + String(Unicode.Scalar(byte))
         }
     }

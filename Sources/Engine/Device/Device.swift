@@ -32,7 +32,7 @@ package final class Device<Value: Swappable> {
     /// What a yes gives from now on.
     package var offer: Offer<Value> {
         didSet {
-            status.card = offer.summary
+            status.gives = offer.summary
             feed(.disclosureChanged(offer.disclosure))
         }
     }
@@ -91,7 +91,7 @@ package final class Device<Value: Swappable> {
         linkKey = try DeviceKey()
         clock = options.clock
         status.noun = Value.noun
-        status.card = offer.summary
+        status.gives = offer.summary
         gestures = GestureTracker(sensitivity: options.sensitivity)
         var settings = MatchSettings(
             runID: id.text, linkKey: linkKey.fingerprint, mode: options.match, room: app.scope(of: options.room),

@@ -2,7 +2,7 @@
 extension Status: Codable {
     private enum Key: CodingKey {
         case phase, instruction, headline, detail, prompts, choice, reason, failure, progress, isShaking, nudge
-        case peers, names, steps, arrival, arrivals, isDelivered, isReceived, motionSource, notice, card
+        case peers, names, steps, arrival, arrivals, isDelivered, isReceived, motionSource, notice, gives
     }
 
     /// The card itself is the store's to give, so reading can't bring this back.
@@ -22,7 +22,7 @@ extension Status: Codable {
             nudge: try keys.decodeIfPresent(Instruction.self, forKey: .nudge))
         reason = try keys.decodeIfPresent(NoMatchReason.self, forKey: .reason)
         failure = try keys.decodeIfPresent(ExchangeFailure.self, forKey: .failure)
-        card = try keys.decodeIfPresent(CardSummary.self, forKey: .card)
+        gives = try keys.decodeIfPresent(CardSummary.self, forKey: .gives)
         isShaking = try keys.decode(Bool.self, forKey: .isShaking)
         peers = try keys.decode([String: PeerState].self, forKey: .peers)
         names = try keys.decode([String: String].self, forKey: .names)
@@ -46,7 +46,7 @@ extension Status: Codable {
         try keys.encodeIfPresent(reason, forKey: .reason)
         try keys.encodeIfPresent(failure, forKey: .failure)
         try keys.encodeIfPresent(progress, forKey: .progress)
-        try keys.encodeIfPresent(card, forKey: .card)
+        try keys.encodeIfPresent(gives, forKey: .gives)
         try keys.encode(isShaking, forKey: .isShaking)
         try keys.encodeIfPresent(nudge, forKey: .nudge)
         try keys.encode(peers, forKey: .peers)

@@ -61,7 +61,7 @@ public struct Status: Equatable, Sendable {
     public var progress: Double?
 
     /// What a yes gives, unless the person chooses otherwise. Only the owner's device says.
-    package var card: CardSummary?
+    package var gives: CardSummary?
     package var isShaking = false
     /// What to say of motion that is nearly a shake: `harder` or `keepGoing`.
     package var nudge: Instruction?

@@ -49,7 +49,7 @@ struct StatusSummary: Encodable {
         try values.encodeIfPresent(status?.prompts, forKey: .prompts)
         try values.encodeIfPresent(status?.choice, forKey: .choice)
         try values.encodeIfPresent(status?.reason, forKey: .reason)
-        try values.encodeIfPresent(status?.card, forKey: .card)
+        try values.encodeIfPresent(status?.gives, forKey: .card)
         try values.encode(peers, forKey: .peers)
         try values.encodeIfPresent(report.guests, forKey: .guests)
         try values.encode(status?.motionSource, forKey: .sensor)
@@ -64,7 +64,7 @@ struct StatusSummary: Encodable {
         }
         var rows: [(label: String, text: String)] = []
         if report.needsCard { rows.append(("Card", "none yet; `\(invocation.commandLine("open"))` asks for one")) }
-        if !report.needsCard, let card = status?.card { rows.append(("Gives", card.words)) }
+        if !report.needsCard, let card = status?.gives { rows.append(("Gives", card.words)) }
         if isPaused { rows.append(("Resume", "with `\(invocation.commandLine("resume"))`")) }
         if let status {
             rows += status.prompts.map { ("Code", $0.spacedCode) }

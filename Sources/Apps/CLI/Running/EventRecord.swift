@@ -53,7 +53,7 @@ struct EventRecord: Encodable, Sendable {
             self.code = code
             self.needsAnswer = needsAnswer
             let prompt = status.prompts.first { $0.code == code }
-            card = status.card?.name
+            card = status.gives?.name
             colour = prompt?.colour
             devices = prompt?.devices
             movedTogether = prompt?.movedTogether

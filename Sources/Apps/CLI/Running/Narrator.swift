@@ -42,7 +42,7 @@ struct Narrator {
         let here = status.peers.count > 1 ? " (\(status.peers.count) are here)" : ""
         switch event {
         case .ready(let address):
-            let gives = status.card.map { ["You give \($0.words)."] } ?? []
+            let gives = status.gives.map { ["You give \($0.words)."] } ?? []
             return status.phase == .paused ? [] : ["Ready on \(address). Looking for other devices."] + gives
         case .peerFound(let peer):
             return [style("+", .green) + " \(status.name(of: peer)) is near\(here)."]

@@ -39,7 +39,7 @@ struct KeyAnswers {
     mutating func show(_ status: Status, cards: [CardSummary] = [], at time: Double) {
         // A choice outlasts a code that is replaced, since falling back would give more than was meant.
         if status.instruction != .compareCode, status.instruction != .choose { giftIndex = 0 }
-        if giftIndex == 0 { gifts = status.card.map { Self.gifts(besides: $0, from: cards) } ?? [] }
+        if giftIndex == 0 { gifts = status.gives.map { Self.gifts(besides: $0, from: cards) } ?? [] }
         guard status.prompts != prompts || (status.choice != nil) != isChoosing else { return }
         prompts = status.prompts
         isChoosing = status.choice != nil

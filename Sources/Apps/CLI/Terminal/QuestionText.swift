@@ -55,7 +55,7 @@ struct QuestionText {
 
     /// What a yes would give, and how to give something else.
     private func gift(in status: Status) -> [String] {
-        guard let card = status.card, status.prompts.contains(where: \.needsAnswer) else { return [] }
+        guard let card = status.gives, status.prompts.contains(where: \.needsAnswer) else { return [] }
         return switch answering {
         case .keys: ["  A yes gives \(card.words). Press c to change that."]
         case .commands: ["  A yes gives \(card.words). To change that, add --card, --share or --receive-only."]

@@ -38,7 +38,7 @@ package struct Notice: Hashable, Sendable {
 
     /// The notifications that should be on show.
     package static func all(for status: Status) -> [Notice] {
-        status.prompts.map { Notice($0, giving: status.card) }
+        status.prompts.map { Notice($0, giving: status.gives) }
             + [status.choice.map(Notice.init), status.arrival.map(Notice.init)].compactMap { $0 }
     }
 }

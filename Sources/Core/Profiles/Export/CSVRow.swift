@@ -45,10 +45,14 @@ struct CSVRow {
 
     mutating func add(_ raw: String) {
         guard !raw.isEmpty else { return bytes.append(UInt8(ascii: ",")) }
-        let text = raw.safeForFiles
         bytes.append(UInt8(ascii: "\""))
+        let startsWithLetter = (raw.utf8.first ?? 0) > UInt8(ascii: "@")
+        if startsWithLetter, bytes.append(ifPlain: raw, isSpecial: { $0 == UInt8(ascii: "\"") || Self.isCellEnd($0) }) {
+            return add(bare: "\"")
+        }
+        var text = raw.safeForFiles
         if formulaGuard == Self.apostrophe, Self.wouldBeSpoilt(text) { bytes += formulaGuard.utf8 }
-        if text.utf8.contains(where: Self.isCellEnd) {
+        if text.withUTF8({ $0.hasByte(where: Self.isCellEnd) }) {
             for piece in Self.pieces(of: text) { append(piece: piece) }
         } else {
             append(piece: text)
@@ -90,7 +94,8 @@ struct CSVRow {
     /// As a number, 0123 would lose its zero and a long one its last digits.
     private static func wouldBeSpoilt(_ text: String) -> Bool {
         let first = text.unicodeScalars.first { !isPadding($0) }
-        let isDigits = text.utf8.allSatisfy { (0x30...0x39).contains($0) }
+        var text = text
+        let isDigits = !text.withUTF8 { $0.hasByte { $0 &- 0x30 > 9 } }
         return first == "\t" || first == "\n" || (isDigits && (first == "0" || text.utf8.count > 11))
     }
 

@@ -49,6 +49,17 @@ extension [UInt8] {
         text.withUTF8 { append(contentsOf: $0) }
     }
 
+    /// Appends a text that is all printable ASCII with no byte that `isSpecial` picks, as most are, and says if it was.
+    @inline(__always)
+    mutating func append(ifPlain text: String, isSpecial: (UInt8) -> Bool) -> Bool {
+        var text = text
+        return text.withUTF8 { bytes in
+            guard !bytes.hasByte(where: { $0 &- 0x20 >= 0x5F || isSpecial($0) }) else { return false }
+            append(contentsOf: bytes)
+            return true
+        }
+    }
+
     /// Appends a text, and lets `escape` write each byte that `isSpecial` picks.
     @inline(__always)
     mutating func append(text: String, escaping isSpecial: (UInt8) -> Bool, with escape: (UInt8) -> String) {

@@ -112,13 +112,16 @@ struct JSONWriter {
     }
 
     private mutating func write(_ text: String) {
-        var text = text
-        let hasMarks = text.withUTF8 { $0.hasByte { $0 == UInt8(ascii: "\"") || $0 == UInt8(ascii: "\\") } }
-        if hasMarks || text.hasSteering, let escaped = try? JSONEncoder.profiles.encodeForDisplay(text) {
-            return bytes.append(contentsOf: escaped)
-        }
+        let isMark = { (byte: UInt8) in byte == UInt8(ascii: "\"") || byte == UInt8(ascii: "\\") }
         bytes.append(UInt8(ascii: "\""))
-        bytes.append(text: text)
+        if !bytes.append(ifPlain: text, isSpecial: isMark) {
+            let needsEscape = text.utf8.contains(where: isMark) || text.hasSteering
+            if needsEscape, let quoted = try? JSONEncoder.profiles.encodeForDisplay(text) {
+                bytes += quoted.dropFirst().dropLast()
+            } else {
+                bytes.append(text: text)
+            }
+        }
         bytes.append(UInt8(ascii: "\""))
     }
 }

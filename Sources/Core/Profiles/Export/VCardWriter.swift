@@ -58,11 +58,12 @@ package struct VCardWriter {
             switch row.field {
             case .name: write(Entry(profile.userName?.nonEmpty ?? profile.displayName), as: "FN")
             case .nameParts: writeNameParts(of: profile)
-            case .reading:
+            case .reading where profile.reading != nil:
                 for (name, part) in zip(VCard.reading, profile.reading?.entry.parts ?? []) { line(name, part) }
             case .organisation:
                 let department = profile.department?.nonEmpty
-                write(Entry(parts: [profile.organisation ?? ""] + (department.map { [$0] } ?? [])), as: "ORG")
+                let name = profile.organisation ?? ""
+                write(department.map { Entry(parts: [name, $0]) } ?? Entry(name), as: "ORG")
             case .handles: for handle in profile.handles where !handle.name.isEmpty { write(handle) }
             case .note:
                 line(
@@ -79,9 +80,9 @@ package struct VCardWriter {
         let entry = profile.partsForAddressBooks.entry
         if !writeOriginal(of: entry, in: "N") {
             bytes.append(text: "N:")
-            for (index, part) in entry.parts.enumerated() {
+            for index in NameParts.partKeys.indices {
                 if index > 0 { bytes.append(UInt8(ascii: ";")) }
-                guard !part.isEmpty else { continue }
+                guard let part = entry[index] else { continue }
                 guard index >= 2 else {
                     bytes.append(vCardText: part)
                     continue
@@ -100,10 +101,13 @@ package struct VCardWriter {
     /// A label that address books know is a TYPE. Any other is written as Apple and Google write their own.
     private mutating func write(_ entry: Entry, as name: String) {
         guard !entry.isEmpty, !writeOriginal(of: entry, in: name) else { return }
+        if entry.label == nil, entry.furtherParts.isEmpty, name != "URL" {
+            return line(name == "EMAIL" ? "EMAIL;TYPE=INTERNET" : name, entry.text)
+        }
         let parts = name == "ADR" ? PostalAddress.vCardOrder.map { entry[$0] ?? "" } : entry.parts
         let isURI = name == "URL"
         guard let label = entry.label else {
-            return line(name == "EMAIL" ? "EMAIL;TYPE=INTERNET" : name, parts, isURI: isURI)
+            return line(name, parts, isURI: isURI)
         }
         if Labels.isType(label) { return line("\(name);TYPE=\(label.uppercased())", parts, isURI: isURI) }
         let group = nextGroup()

@@ -3,14 +3,14 @@ package struct Entry: Hashable, Sendable {
     /// The first part, which for most fields is the only one.
     package private(set) var text: String
     package var label: String?
-    private var furtherParts: [String] = []
+    private(set) var furtherParts: [String]
 
     package init(parts: [String], label: String? = nil) {
-        self.init(parts.first ?? "", label: label)
-        if parts.count > 1 { furtherParts = Array(parts.dropFirst()) }
+        self.init(parts.first ?? "", label: label, furtherParts: Array(parts.dropFirst()))
     }
 
-    package init(_ text: String, label: String? = nil) {
+    package init(_ text: String, label: String? = nil, furtherParts: [String] = []) {
+        self.furtherParts = furtherParts
         self.text = text
         self.label = label?.nonEmpty
     }

@@ -40,7 +40,7 @@ extension NameParts: EntryValue {
         self.init(family: entry[0], given: entry[1], middle: entry[2], prefix: entry[3], suffix: entry[4])
     }
 
-    var entry: Entry { Entry(parts: [family ?? "", given ?? "", middle ?? "", prefix ?? "", suffix ?? ""]) }
+    var entry: Entry { Entry(family ?? "", furtherParts: [given ?? "", middle ?? "", prefix ?? "", suffix ?? ""]) }
 }
 
 /// Where post reaches someone. An address whose parts aren't known goes whole into `street`.

@@ -138,11 +138,12 @@ extension Database {
 extension Meeting {
     /// From Unix seconds, the event and the card that was given, with tabs between them.
     fileprivate init(line: UnsafeRawBufferPointer) {
-        let parts = line.split(separator: 0x09, omittingEmptySubsequences: false).map {
-            String(decoding: $0, as: UTF8.self)
+        var rest = line[...]
+        func next() -> String? {
+            let part = rest.prefix { $0 != 0x09 }
+            rest = rest.dropFirst(part.count + 1)
+            return part.isEmpty ? nil : String(decoding: UnsafeRawBufferPointer(rebasing: part), as: UTF8.self)
         }
-        self.init(
-            at: Date(clamping: Double(Int(parts[0]) ?? 0)), event: parts.dropFirst().first?.nonEmpty,
-            gave: parts.dropFirst(2).first?.nonEmpty)
+        self.init(at: Date(clamping: Double(next().flatMap { Int($0) } ?? 0)), event: next(), gave: next())
     }
 }

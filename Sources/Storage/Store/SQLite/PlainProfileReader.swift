@@ -4,7 +4,10 @@ import ShakeProfiles
 ///
 /// It reads only what `storedText` writes for texts that need no escape, and gives nil for anything else.
 struct PlainProfileReader {
-    private static let rows = Dictionary(uniqueKeysWithValues: FieldDefinition.all.map { ($0.key, $0) })
+    /// How each field's member begins.
+    private static let starts = FieldDefinition.all.map { Array("\"\($0.key)\":".utf8) }
+    private static let labelsStart = Array(#""labels":"#.utf8)
+    private static let null = Array("null".utf8)
 
     private let bytes: UnsafeRawBufferPointer
     private var position = 0
@@ -14,18 +17,18 @@ struct PlainProfileReader {
     }
 
     mutating func profile() -> Profile? {
+        let starts = Self.starts
         var profile = Profile()
         var labels: [String: String]? = [:]
         guard skip("{") else { return nil }
         repeat {
-            guard let key = text(), skip(":") else { return nil }
-            if skipNull() { continue }
-            if key == "labels" {
-                labels = object()
+            if let index = starts.firstIndex(where: { skip($0) }) {
+                if skip(Self.null) { continue }
+                guard let entries = entries(of: FieldDefinition.all[index]) else { return nil }
+                profile[row: FieldDefinition.all[index]] = entries
             } else {
-                guard let row = Self.rows[key], let entries = entries(of: row)
-                else { return nil }
-                profile[row: row] = entries
+                guard skip(Self.labelsStart) else { return nil }
+                labels = object()
             }
         } while skip(",")
         guard let labels, skip("}"), position == bytes.count else { return nil }
@@ -70,8 +73,11 @@ struct PlainProfileReader {
         return skip("\"") ? String(decoding: text, as: UTF8.self) : nil
     }
 
-    private mutating func skipNull() -> Bool {
-        skip("n") && skip("u") && skip("l") && skip("l")
+    private mutating func skip(_ word: [UInt8]) -> Bool {
+        guard word.count <= bytes.count - position else { return false }
+        for index in word.indices where bytes[position + index] != word[index] { return false }
+        position += word.count
+        return true
     }
 
     private mutating func skip(_ mark: Unicode.Scalar) -> Bool {

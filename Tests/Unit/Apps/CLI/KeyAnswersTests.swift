@@ -32,7 +32,7 @@ struct KeyAnswersTests {
             CardSummary(name: "main", fields: [.name, .phones]), CardSummary(name: "work", fields: [.emails]),
         ]
         var status = Status(phase: .seeking, prompts: [first])
-        status.card = cards[0]
+        status.gives = cards[0]
         var keys = KeyAnswers()
         keys.show(status, cards: cards, at: 0)
         let choices = [

@@ -27,7 +27,7 @@
  * @property {boolean} isShaking
  * @property {Prompt[]} prompts
  * @property {Choice} [choice]
- * @property {{ name?: string, fields: string[] }} [card] What a yes gives. Only the owner is told.
+ * @property {{ name?: string, fields: string[] }} [gives] What a yes gives. Only the owner is told.
  * @property {Record<string, string>} peers
  * @property {Record<string, string>} names
  * @property {Record<string, number | undefined>} steps

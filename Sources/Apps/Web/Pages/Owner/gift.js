@@ -30,7 +30,7 @@ export class Gift {
 
   /** @param {View} view */
   show({ status, cards, headings }) {
-    const usual = status.card;
+    const usual = status.gives;
     this.#root.hidden = !usual || status.instruction !== "compareCode";
     // A choice outlasts a code that is replaced, since falling back would give more than was meant.
     if (!["compareCode", "choose"].includes(status.instruction)) this.#cards = [];
