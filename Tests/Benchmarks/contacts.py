@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Look-ups, exports and imports among 100,000 made-up contacts, beside Python reading the same rows and writing them as JSON."""
+"""Look-ups, exports and imports among 100,000 made-up contacts, beside Python writing the same rows as JSON."""
 
 import contextlib
 import json
