@@ -42,10 +42,12 @@ extension String {
 extension [UInt8] {
     /// - Parameter isURI: A URI isn't text, so its commas and semicolons stay bare.
     mutating func append(vCardText text: String, isURI: Bool = false) {
-        append(text: text.safeForFiles) { byte in
+        let isSpecial = { (byte: UInt8) in
             byte == UInt8(ascii: "\\") || byte == 0x0A
                 || (!isURI && (byte == UInt8(ascii: ",") || byte == UInt8(ascii: ";")))
-        } with: { byte in
+        }
+        if append(ifPlain: text, isSpecial: isSpecial) { return }
+        append(text: text.safeForFiles, escaping: isSpecial) { byte in
             byte == 0x0A ? "\\n" : "\\" + String(Unicode.Scalar(byte))
         }
     }
@@ -74,12 +76,14 @@ enum VCard {
 
     /// The fields for which Google, Android and Outlook have no place, as lines for the note.
     static func linesForNote(of profile: Profile) -> String {
+        guard profile.pronouns != nil || !profile.handles.isEmpty else { return "" }
         let handles = profile.handles.filter { $0.link == nil }.map { "\($0.service ?? "Handle"): \($0.name)" }
         return ((profile.pronouns.map { ["Pronouns: " + $0] } ?? []) + handles).joined(separator: "\n")
     }
 
     /// The user's own words, for under the sender's note: an address book shows no other place for them.
     static func remarks(ownNote: String?, events: [String]) -> String {
+        guard ownNote != nil || !events.isEmpty else { return "" }
         let met = events.isEmpty ? [] : ["Met at " + events.joined(separator: ", ")]
         return (met + (ownNote.map { ["My note: " + $0] } ?? [])).joined(separator: "\n")
     }

@@ -3,9 +3,13 @@ import ShakeSystem
 /// Where the devices of one process meet, with no socket.
 @EventLoop
 package final class MemoryRoom {
+    private static let deliveriesPerTurn = 800
+
     package var onListChange: (@EventLoop ([RunID]) -> Void)?
     fileprivate var members: [RunID: @EventLoop (WayEvent) -> Void] = [:]
     private var headcount: Headcount
+    /// Oldest first, and one for each sender.
+    private var waitingHints: [(sender: RunID, make: @EventLoop () -> [UInt8])] = []
 
     /// Only the earliest `limit` members are found. All are heard.
     package nonisolated init(listing limit: Int = .max) {
@@ -17,7 +21,8 @@ package final class MemoryRoom {
     fileprivate func set(_ id: RunID, isPresent: Bool) {
         let changes = headcount.set(id, isPresent: isPresent)
         for change in changes {
-            if case .found(let newcomer) = change { tellAll(change, but: newcomer) } else { tellAll(change, but: id) }
+            let subject = if case .found(let newcomer) = change { newcomer } else { id }
+            tellAll(change, but: subject)
         }
         if !changes.isEmpty { onListChange?(listed) }
     }
@@ -31,6 +36,27 @@ package final class MemoryRoom {
     fileprivate func tellAll(_ event: WayEvent, but sender: RunID) {
         EventLoop.post { [recipients = members.keys] in
             for member in recipients where member != sender { self.members[member]?(event) }
+        }
+    }
+
+    /// A crowd's hints can keep a slow host busy for seconds. So they take turns with other work, such as links, a
+    /// sender's new hint replaces one that still waits, and each is made only when its turn comes.
+    fileprivate func queueHint(from sender: RunID, _ make: @escaping @EventLoop () -> [UInt8]) {
+        if waitingHints.isEmpty { EventLoop.post { self.deliverHints() } }
+        if let place = waitingHints.firstIndex(where: { $0.sender == sender }) {
+            waitingHints[place].make = make
+        } else {
+            waitingHints.append((sender, make))
+        }
+    }
+
+    private func deliverHints() {
+        let batch = waitingHints.prefix(1 + Self.deliveriesPerTurn / max(members.count, 1))
+        waitingHints.removeFirst(batch.count)
+        if !waitingHints.isEmpty { EventLoop.post { self.deliverHints() } }
+        for (sender, make) in batch {
+            let event = WayEvent.hint(make(), from: sender)
+            for (member, tell) in members where member != sender { tell(event) }
         }
     }
 }
@@ -69,6 +95,10 @@ package final class MemoryWay: MeetingWay {
     package func announce(_ hint: [UInt8], to peer: RunID?) {
         guard let id else { return }
         if let peer { room.tell(peer, .hint(hint, from: id)) } else { room.tellAll(.hint(hint, from: id), but: id) }
+    }
+
+    package func announce(inSeries series: UInt8, _ makeHint: @escaping @EventLoop () -> [UInt8]) {
+        if let id { room.queueHint(from: id, makeHint) }
     }
 
     package func routes(to peer: RunID) -> [Route] {
