@@ -44,6 +44,7 @@ package enum Wait {
     case announcing
     /// The next hint of a peer that is shown as shaking.
     case nextHint
+    /// Long enough for TCP and TLS to get through heavy loss.
     case firstLink
     /// The outcome of one dial.
     case dial
@@ -66,7 +67,7 @@ package enum Wait {
         case .latePartner: 1.5 + surroundings.hintDelay + slack
         case .announcing: 1.5 + 5 * surroundings.hintDelay
         case .nextHint: 3 + surroundings.hintDelay
-        case .firstLink: 5 + surroundings.dialDelay
+        case .firstLink: 10 + surroundings.dialDelay
         case .dial: 5 + surroundings.dialDelay
         case .newLink: 0.8 + surroundings.dialDelay
         case .reply: 6 + slack

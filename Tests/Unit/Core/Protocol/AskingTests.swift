@@ -218,7 +218,7 @@ import Testing
         world.run(until: 10)
         d[3].acceptsLinks = false
         world.pick(d[3], on: d[2])
-        world.run(until: 16)
+        world.run(until: 21)
         #expect(d[2].choice?.refusal == .unreachable)
         d[3].acceptsLinks = true
         world.pick(d[3], on: d[2])

@@ -49,7 +49,7 @@ import Testing
             device.acceptsLinks = false
             world.shake(device, at: 1)
         }
-        world.run(until: 8)
+        world.run(until: 12)
         #expect(a.reasons == [.unreachable] && b.reasons == [.unreachable])
     }
 
