@@ -108,29 +108,25 @@ struct AddressBook {
         self.store = store
     }
 
-    func respond(to request: Request, at route: [String]) throws -> Response {
+    func respond(to request: Request, with action: OwnerRoute.AddressBookAction) throws -> Response {
         let search = request.query["search"] ?? ""
-        switch (request.method, route[0], route.count) {
-        case ("GET", "contacts", 1):
-            return try list(search: search, count: request.query["count"].flatMap { Int($0) } ?? 20)
-        case ("GET", "contacts", 2): return try card(route[1])
-        case ("POST", "contacts", 2): return try annotate(route[1], with: request.decodedBody())
-        case ("GET", "pictures", 2): return try picture(route[1])
-        case ("GET", "vcards", 1): return try download(.vcard, search: search)
-        case ("GET", "vcards", 2): return try vCard(route[1])
-        case ("GET", "outlook", 1): return try download(.outlook, search: search)
-        case ("GET", "profile", 1): return try ownProfile()
-        case ("POST", "event", 1):
-            let remark: Remark = try request.decodedBody()
-            try store.setCurrentEvent(remark.event)
-            return .done
-        default: return .notFound
+        switch action {
+        case .contacts: return try list(search: search, count: request.query["count"].flatMap { Int($0) } ?? 20)
+        case .contact(let id): return try card(id)
+        case .annotate(let id): return try annotate(id, with: request.decodedBody())
+        case .picture(let id): return try picture(id)
+        case .vCard(let id): return try vCard(id)
+        case .vCards: return try download(.vcard, search: search)
+        case .outlookTable: return try download(.outlook, search: search)
+        case .ownCard: return try ownProfile()
+        case .saveOwnCard: try saveOwnCard(request.decodedBody())
+        case .switchOwnCard: try switchOwnCard(request)
+        case .nameEvent: try store.setCurrentEvent((request.decodedBody() as Remark).event)
         }
+        return .done
     }
 
-    /// The requests after which the device must read its card again.
-    func changeOwnCards(_ request: Request, at route: String) throws {
-        if route == "profile" { return try saveOwnCard(request.decodedBody()) }
+    private func switchOwnCard(_ request: Request) throws {
         let choice: CardRequest = try request.decodedBody()
         switch choice.action {
         case .use: try store.useOwnCard(named: choice.name)

@@ -33,12 +33,12 @@ final class Kiosk {
     /// Nil where a visitor gets the same response as the owner.
     func response(to action: OwnerRoute.Action, of device: Device<Profile>) throws -> Response? {
         switch action {
-        case .contact(let id), .picture(let id):
+        case .addressBook(.contact(let id)), .addressBook(.picture(let id)):
             guard let visitor = status(of: device).arrival?.contact, id == String(visitor.id) else {
                 throw Response.publicScreen
             }
-            return action == .contact(id) ? try AddressBook.view(ofVisitor: visitor) : nil
-        case .ownCard:
+            return action == .addressBook(.contact(id)) ? try AddressBook.view(ofVisitor: visitor) : nil
+        case .addressBook(.ownCard):
             return try AddressBook.view(ofOffer: device.offer.value ?? Profile())
         default:
             return nil

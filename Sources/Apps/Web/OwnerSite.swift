@@ -65,18 +65,17 @@ struct OwnerSite: Site {
         if let response = try onLoop({ try dashboard.kiosk?.response(to: action, of: member.device) }) {
             return response
         }
-        let folder = member.host.setup.options.dataFolder
         switch action {
         case .ownCode:
             guard let card = try onLoop({ member.device.offer.value }) else {
                 throw Response(404, "This device gives no card.")
             }
             return try Response(QRCode(card: card))
-        case .ownCard, .contact, .picture, .addressBook:
-            return try AddressBook(folder: folder).respond(to: request, at: request.path[2...].map(String.init))
-        case .changeOwnCards(let name):
-            try AddressBook(folder: folder).changeOwnCards(request, at: name)
-            try onLoop { try await member.host.reload() }
+        case .addressBook(let action):
+            let addressBook = try AddressBook(folder: member.host.setup.options.dataFolder)
+            let response = try addressBook.respond(to: request, with: action)
+            if action == .saveOwnCard || action == .switchOwnCard { try onLoop { try await member.host.reload() } }
+            return response
         case .shake:
             try onLoop { member.device.press() }
         case .answer:
