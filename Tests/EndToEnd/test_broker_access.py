@@ -77,7 +77,16 @@ def test_an_exchange_over_tls_with_the_login_in_the_environment(broker, aiko, pe
     card.write_text(json.dumps({"userName": "Ben", "userID": "ben", "userImage": base64.b64encode(picture).decode()}))
     ben.command("profile", "import", card)
     runs = [
-        device.start("--broker", f"mqtts://{host}", "--broker-ca", certificate, "--no-confirm", "--replay", RECORDINGS / file, "--loop")
+        device.start(
+            "--broker",
+            f"mqtts://{host}",
+            "--broker-ca",
+            certificate,
+            "--no-confirm",
+            "--replay",
+            RECORDINGS / file,
+            "--loop",
+        )
         for device, host, file in [(aiko, NAME, "together-a.csv"), (ben, broker.host.ip, "together-b.csv")]
     ]
     for run in runs:

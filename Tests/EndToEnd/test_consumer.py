@@ -124,7 +124,11 @@ def test_the_contacts_example_replays_and_confirms(programs, person, lan):
     run.wait_for("confirm")
     example.type("y")
     assert (example.finish(), run.finish()) == (0, 0)
-    assert example.lines == [f"Does the other device show {run.seen('confirm')[0]['code']}? (y/n)", "Met Ben", "1 in all"]
+    assert example.lines == [
+        f"Does the other device show {run.seen('confirm')[0]['code']}? (y/n)",
+        "Met Ben",
+        "1 in all",
+    ]
     assert [contact["profile"] for contact in ben.received()] == [
         {"userName": "Aiko", "userID": None, "userImage": None}
     ]

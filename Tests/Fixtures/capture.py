@@ -29,7 +29,16 @@ def main() -> None:
         command("received", "event", "Maps Expo")
         command("profile", "import", str(ROOT / "Samples/Profiles/aiko.json"))
         command("block", "0123456789abcdef" * 4)
-        options = ["--json", "--once", "--no-confirm", "--no-discovery", "--listen", "127.0.0.1:0", "--data-dir", folder]
+        options = [
+            "--json",
+            "--once",
+            "--no-confirm",
+            "--no-discovery",
+            "--listen",
+            "127.0.0.1:0",
+            "--data-dir",
+            folder,
+        ]
         with subprocess.Popen([program, "run", *options], stdout=subprocess.PIPE) as run:
             assert run.stdout
             address = CLIENT["parse_address"](json.loads(run.stdout.readline())["address"])
