@@ -1,7 +1,7 @@
 import Glibc
 
 package enum Clocks {
-    /// Seconds on CLOCK_MONOTONIC: the time base of timers, live samples and the state machine.
+    /// Seconds on CLOCK_MONOTONIC: the time base of timers, live samples and the matcher.
     package static var monotonic: Double { seconds(on: CLOCK_MONOTONIC) }
     /// Seconds since 1970, for what people and other programs read.
     package static var unix: Double { seconds(on: CLOCK_REALTIME) }

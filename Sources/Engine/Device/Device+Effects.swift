@@ -6,7 +6,7 @@ private struct Unusable: Error, CustomStringConvertible {
     let description: String
 }
 
-// What the state machine tells the device to do.
+// What the matcher tells the device to do.
 extension Device {
     func carryOut(_ effect: Matcher.Effect) {
         switch effect {
@@ -63,7 +63,7 @@ extension Device {
         }
     }
 
-    /// If this fails, so will the whole, which is when the user is told.
+    /// Keeps a card's text ahead of its picture. A failure is silent, since keeping the whole card will report it.
     private func keepText(_ delivery: Delivery<Value>) async {
         guard delivery.value.isUsefulWithoutAttachment, let arrival = try? await inbox.keep(delivery) else { return }
         earlyTexts[delivery.peer] = arrival
@@ -71,6 +71,7 @@ extension Device {
         emit(.textReceived(arrival.contact, peer: delivery.peer))
     }
 
+    /// Hands a whole payload to the inbox. The matcher answers `storeFinished` by sending the receipt or the failure.
     private func keep(_ unpacked: Result<Delivery<Value>, any Error>, request: Int) async {
         do {
             let delivery = try unpacked.get()

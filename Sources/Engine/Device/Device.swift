@@ -2,7 +2,7 @@ import PeerLinks
 import ShakeSensors
 import ShakeSystem
 
-/// Joins the parts that it is given to the detector and the state machine. It decides nothing about who matches.
+/// Joins the parts that it is given to the detector and the matcher. It decides nothing about who matches.
 ///
 /// It owns no file or socket, so a process can hold hundreds.
 @EventLoop
@@ -206,7 +206,7 @@ package final class Device<Value: Swappable> {
         for observer in eventObservers { observer(timed) }
     }
 
-    /// Gives the state machine one event. Those that its effects cause wait until the whole list is carried out.
+    /// Gives the matcher one event. Those that its effects cause wait until the whole list is carried out.
     func feed(_ event: Matcher.Event) {
         unhandled.append(event)
         guard !isHandling else { return }
@@ -235,7 +235,7 @@ package final class Device<Value: Swappable> {
         let standing = matcher.standing
         guard standing != shownStanding else { return }
         shownStanding = standing
-        // An outcome stays on show after the state machine has forgotten its shake.
+        // An outcome stays on show after the matcher has forgotten its shake.
         guard !isPaused, standing != .resting else { return }
         status.show(standing)
         adviceTimer.fire(at: clock.now + Self.adviceSeconds)

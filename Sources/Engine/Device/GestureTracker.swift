@@ -7,7 +7,7 @@ struct GestureTracker {
         case ended
     }
 
-    /// Longer than any stretch that the state machine or the page asks for.
+    /// Longer than any stretch that the matcher or the page asks for.
     static let memorySeconds = 10.0
     static let memorySamples = 12_000
 
