@@ -55,7 +55,7 @@ public struct DeviceOptions: Sendable {
             allowedInterfaces: allowedInterfaces, deniedInterfaces: deniedInterfaces)
     }
 
-    /// The fastest comes first, since that is the order in which they are dialled.
+    /// The local network comes first, and then `ways`. They are dialled in this order, except that slow ones go last.
     @EventLoop
     package func openWays(for app: App) throws -> [any MeetingWay] {
         let local: [any MeetingWay] = localNetwork ? [LocalNetwork(networkConfiguration(for: app))] : []

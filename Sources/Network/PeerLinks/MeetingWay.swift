@@ -15,7 +15,8 @@ package protocol MeetingWay: AnyObject, Sendable {
     /// What a person can give another device to reach this one, once started. Empty if there is no such thing.
     var address: String { get }
 
-    /// From here until `stop`, what the way hears and accepts goes to `onEvent`.
+    /// From here until `stop`, what the way hears and accepts goes to `onEvent`. A device that is paused and resumed
+    /// starts the same way again.
     func start(as id: RunID, onEvent: @escaping @EventLoop (WayEvent) -> Void) throws
 
     /// Withdraws, within a second or so whatever the network does.
@@ -35,7 +36,7 @@ package protocol MeetingWay: AnyObject, Sendable {
     /// The routes by which to dial a peer, best first. None if this way doesn't know the peer.
     func routes(to peer: RunID) -> [Route]
 
-    /// Adds what this way knows.
+    /// Adds this way's peers and problems, for the commands `status`, `peers` and `doctor`.
     func describe(in report: inout NetworkReport)
 }
 

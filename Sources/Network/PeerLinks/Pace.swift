@@ -20,6 +20,7 @@ package struct Pace: Equatable, Sendable {
     /// advertisement can't age by itself, so its hint is made anew all the time.
     package static let radio = Pace(hintDelay: 2.9, dialDelay: 13, hintBytes: 5, repeats: [], renewal: 0.25)
 
+    /// A slow way is dialled last, makes the run id short, and is left off unless the device is in `pair` mode.
     package var isSlow: Bool { hintDelay > 0 }
 
     /// The seconds until a broadcast that has been sent this many times is sent again, if it is.

@@ -130,6 +130,7 @@ package final class Switchboard {
         broadcasts = []
     }
 
+    /// Sets the hint that a radio repeats while it has no other to send.
     package func show(_ hint: [UInt8]) {
         for way in ways { way.show(hint) }
     }
@@ -199,6 +200,7 @@ package final class Switchboard {
         if knowing.isEmpty == wasKnown { onEvent(wasKnown ? .lost(peer) : .found(peer)) }
     }
 
+    /// Whether the peer is known by slow ways alone.
     package func isSlow(_ peer: RunID) -> Bool {
         sightings[peer]?.allSatisfy { ways[$0].pace.isSlow } == true
     }
