@@ -18,10 +18,13 @@ package final class People {
     private static let glance = 0.5...1.5
     private static let tap = 0.3...1.5
     private static let typing = 2.0...5.0
+    /// After this long they put their devices away.
+    private static let patience = 90.0
 
     private unowned let world: World
     private let devices: [Device]
     private let habit: Habit
+    private let start: Double
     private var chance: Chance { world.chance }
 
     /// They first look once both hands have stopped.
@@ -30,11 +33,12 @@ package final class People {
         self.world = world
         self.devices = devices
         self.habit = habit
+        start = time
         world.at(time + chance.number(in: Self.glance)) { self.look() }
     }
 
     private func look() {
-        guard devices.contains(where: \.isBusy) else { return }
+        guard devices.contains(where: \.isBusy), world.now < start + Self.patience else { return }
         let hasCode = devices.contains { !$0.prompts.isEmpty }
         let busyFor = (hasCode ? devices.map(answerCodes) : pick()).max() ?? 0
         world.after(busyFor + chance.number(in: Self.glance)) { self.look() }
