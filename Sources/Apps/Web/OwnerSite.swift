@@ -72,7 +72,7 @@ struct OwnerSite: Site {
             }
             return try Response(QRCode(card: card))
         case .addressBook(let action):
-            let addressBook = try AddressBook(folder: member.host.setup.options.dataFolder)
+            let addressBook = try AddressBook(folder: member.host.options.dataFolder)
             let response = try addressBook.respond(to: request, with: action)
             if action == .saveOwnCard || action == .switchOwnCard { try onLoop { try await member.host.reload() } }
             return response

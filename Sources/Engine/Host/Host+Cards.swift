@@ -46,12 +46,13 @@ extension Host {
         private(set) var warnings: [String] = []
         private var keySeed: [UInt8]?
 
-        init(_ choice: CardChoice, for setup: Setup, in store: ContactStore) throws {
-            let stored = setup.profile == nil || choice.card != nil ? try store.ownCard(named: choice.card) : nil
+        init(_ choice: CardChoice, for options: DeviceOptions, in store: ContactStore) throws {
+            let stored = options.profile == nil || choice.card != nil ? try store.ownCard(named: choice.card) : nil
             keySeed = stored?.keySeed
             do {
-                let share = choice.share ?? (choice.card == nil ? setup.options.share : setup.fieldsOfOtherCards)
-                (profile, warnings) = try Cards.toGive(stored == nil ? setup.profile : stored?.profile, sharing: share)
+                let share = choice.share ?? (choice.card == nil ? options.share : options.fieldsOfOtherCards)
+                (profile, warnings) = try Cards.toGive(
+                    stored == nil ? options.profile : stored?.profile, sharing: share)
                 name = profile == nil ? nil : stored?.name
             } catch {
                 lack = error
@@ -80,13 +81,13 @@ extension Host {
         guard owner.status.prompts.allSatisfy({ $0.code != meant.filter { !$0.isWhitespace } || $0.needsAnswer }) else {
             throw ProfileError("This code has had its yes already, so it is too late to choose a card.")
         }
-        let card = try await storage.perform { [setup] in try ChosenCard(choice, for: setup, in: $0) }
+        let card = try await storage.perform { [options] in try ChosenCard(choice, for: options, in: $0) }
         if let lack = card.lack { throw ProfileError(lack == .noCard ? "That card is empty." : lack.description) }
         try owner.answer(accept: true, code: meant, giving: card.offer(deviceKey: deviceKey))
     }
 }
 
-extension Host.Setup {
+extension DeviceOptions {
     /// `share` holds for every card, but a device that only receives can still be told to give one.
-    var fieldsOfOtherCards: Set<ProfileField>? { options.share == [] ? nil : options.share }
+    var fieldsOfOtherCards: Set<ProfileField>? { share == [] ? nil : share }
 }

@@ -17,7 +17,7 @@ package final class Host {
         }
     }
 
-    package nonisolated let setup: Setup
+    package nonisolated let options: DeviceOptions
     package nonisolated let storage: Storage
     /// The device that gives the folder's card and fills its store. The host ends when that does.
     package let owner: Device<Profile>?
@@ -41,29 +41,29 @@ package final class Host {
     private var stopping: Task<Void, Never>?
 
     /// Does the slow work of opening the data folder, off the loop. Nothing is on the network until `start()`.
-    package nonisolated convenience init(_ setup: Setup) async throws {
-        try await self.init(setup, Belongings(for: setup))
+    package nonisolated convenience init(_ options: DeviceOptions) async throws {
+        try await self.init(options, Loaded(for: options))
     }
 
-    private init(_ setup: Setup, _ belongings: Belongings) throws {
-        self.setup = setup
-        folder = belongings.folder
-        storage = belongings.storage
-        needsCard = belongings.preferences.card.lack != nil
-        cards = belongings.preferences.cards
-        deviceKey = belongings.ownerParts?.key
-        warnings = belongings.preferences.warnings
-        guard let parts = belongings.ownerParts else {
+    private init(_ options: DeviceOptions, _ loaded: Loaded) throws {
+        self.options = options
+        folder = loaded.folder
+        storage = loaded.storage
+        needsCard = loaded.preferences.card.lack != nil
+        cards = loaded.preferences.cards
+        deviceKey = loaded.ownerParts?.key
+        warnings = loaded.preferences.warnings
+        guard let parts = loaded.ownerParts else {
             owner = nil
             return
         }
         let owner = try Device(
-            offer: belongings.preferences.card.offer(deviceKey: parts.key), motion: parts.makeMotion(),
-            ways: setup.options.openWays(for: .contacts), inbox: storage, options: setup.options)
+            offer: loaded.preferences.card.offer(deviceKey: parts.key), motion: parts.makeMotion(),
+            ways: options.openWays(for: .contacts), inbox: storage, options: options)
         self.owner = owner
-        owner.blocked = belongings.preferences.blocked
+        owner.blocked = loaded.preferences.blocked
         owner.onStop { [weak self] in self?.end() }
-        ending = Ending(of: owner, afterOneShake: setup.endsAfterOneShake, withReplay: setup.endsWithReplay)
+        ending = Ending(of: owner, afterOneShake: options.endsAfterOneShake, withReplay: options.endsWithReplay)
     }
 
     /// The owner's recording, for whoever shows or conducts it.
@@ -117,18 +117,18 @@ package final class Host {
     var report: HostReport {
         HostReport(
             status: owner?.status, isPaused: isPausedByOwner, needsCard: needsCard, guests: countGuests(),
-            network: owner?.network ?? networkWatch?.report(), room: setup.options.room)
+            network: owner?.network ?? networkWatch?.report(), room: options.room)
     }
 
     /// Reads the card and the block list from the store again.
     package func reload() async throws {
         guard let owner, let deviceKey else { return }
-        let preferences = try await storage.perform { [setup] in try Preferences(for: setup, in: $0) }
+        let preferences = try await storage.perform { [options] in try Preferences(for: options, in: $0) }
         // A badge that was handed on must not go on giving its last owner's card.
         owner.offer = try preferences.card.offer(deviceKey: deviceKey)
         cards = preferences.cards
         owner.blocked = preferences.blocked
-        needsCard = setup.waitsForCard && preferences.card.lack != nil
+        needsCard = options.waitsForCard && preferences.card.lack != nil
         for warning in preferences.warnings where !warnings.contains(warning) { owner.notify(warning) }
         warnings = preferences.warnings
         try await owner.setPaused(isPausedByOwner || needsCard)

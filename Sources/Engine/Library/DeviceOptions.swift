@@ -34,6 +34,14 @@ public struct DeviceOptions: Sendable {
     /// For a ``ShakeDevice``, the fields to give, or nil for all. With none, the device only receives.
     public var share: Set<ProfileField>?
 
+    /// A card to give in place of the stored one.
+    package var profile: Profile?
+    /// False for a host that only holds others' devices, and so needs no card or sensor.
+    package var hasOwner = true
+    /// Whether to start paused, instead of refusing, when there is no card yet. For a page that can ask for one.
+    package var waitsForCard = false
+    package var endsAfterOneShake = false
+    package var endsWithReplay = true
     package var clock: any DeviceClock = SystemClock()
     package var allowedInterfaces: [String] = []
     package var deniedInterfaces: [String] = []

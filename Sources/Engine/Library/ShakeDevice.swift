@@ -25,7 +25,9 @@ public final class ShakeDevice: Sendable {
     /// - Throws: If there is no profile to give, or the data folder, the sensor, the recording or the port can't be used.
     public init(profile: Profile? = nil, options: Options = Options()) async throws(ShakeError) {
         do {
-            let host = try await Host(Host.Setup(options: options, profile: profile))
+            var options = options
+            options.profile = profile
+            let host = try await Host(options)
             streams = try await Self.start(host)
             self.host = host
         } catch {

@@ -62,15 +62,15 @@ func join(_ member: Plan.Member, by plan: Plan) async throws -> Host {
         replay.start = member.startAt.map(Replay.Start.at) ?? .withPeers
         options.motion = .replay(replay)
     }
-    var setup = Host.Setup(options: options, profile: plan.profile)
-    setup.profile?.userName = member.name
-    setup.endsWithReplay = false
+    options.profile = plan.profile
+    options.profile?.userName = member.name
+    options.endsWithReplay = false
     let settings = try BrokerSettings(
         address: BrokerAddress(plan.broker), topics: Topics(application: "shakematch", room: member.room),
         login: BrokerLogin(user: plan.user, password: plan.password))
-    setup.options.ways = [Way { _ in BrokerWay(settings, listening: .afterSpeaking) }]
+    options.ways = [Way { _ in BrokerWay(settings, listening: .afterSpeaking) }]
 
-    let host = try await Host(setup)
+    let host = try await Host(options)
     host.owner?.onEvent { timed in
         guard let line = Line(timed, of: member.name), let json = try? JSONEncoder().encode(line) else { return }
         try? writeAll(Array(json) + [0x0A], to: STDOUT_FILENO, action: "report an event")

@@ -17,16 +17,16 @@ enum HostCommand {
             + BrokerOptions.all + [RunCommand.timeout, Session.web, GuestOptions.kiosk, .json], run: run)
 
     private static func run(_ invocation: Invocation) async throws -> ExitStatus {
-        var setup = Host.Setup(options: invocation.networkOptions)
-        setup.hasOwner = false
-        setup.options.sensitivity = invocation.choice(.sensitivity) ?? .normal
-        setup.options.match = invocation.choice(ConsentOptions.match) ?? .pair
-        setup.options.ways = try BrokerOptions.ways(for: invocation, match: setup.options.match)
+        var options = invocation.networkOptions
+        options.hasOwner = false
+        options.sensitivity = invocation.choice(.sensitivity) ?? .normal
+        options.match = invocation.choice(ConsentOptions.match) ?? .pair
+        options.ways = try BrokerOptions.ways(for: invocation, match: options.match)
         let limit = try invocation.number(RunCommand.timeout, in: 0...1e9)
-        let hosting = try await Hosting(invocation, options: setup.options)
+        let hosting = try await Hosting(invocation, options: options)
         let host: Host
         do {
-            host = try await Session.host(setup)
+            host = try await Session.host(options)
         } catch let error as DataFolder.InUse {
             throw UsageError("\(error) Stop it, start it with --guests, or give this host another --data-dir.")
         }

@@ -38,20 +38,20 @@ enum RunCommand {
         rivals: [[.device, .stream, replay], [.receiveOnly, .share]] + ConsentOptions.rivals, run: run)
 
     private static func run(_ invocation: Invocation) async throws -> ExitStatus {
-        var setup = Host.Setup(options: try options(from: invocation))
-        setup.endsAfterOneShake = invocation.has(once)
-        setup.endsWithReplay = !invocation.has(Session.web) && !invocation.has(GuestOptions.kiosk)
-        setup.waitsForCard = invocation.has(Session.web) && !invocation.has(GuestOptions.kiosk)
-        setup.options.ways = try BrokerOptions.ways(for: invocation, match: setup.options.match)
+        var options = try options(from: invocation)
+        options.endsAfterOneShake = invocation.has(once)
+        options.endsWithReplay = !invocation.has(Session.web) && !invocation.has(GuestOptions.kiosk)
+        options.waitsForCard = invocation.has(Session.web) && !invocation.has(GuestOptions.kiosk)
+        options.ways = try BrokerOptions.ways(for: invocation, match: options.match)
         let limit = try invocation.number(timeout, in: 0...1e9)
         let hostsGuests = try GuestOptions.areWanted(by: invocation)
-        let hosting = hostsGuests ? try await Hosting(invocation, options: setup.options) : nil
-        hosting?.includeOwner(&setup.options)
+        let hosting = hostsGuests ? try await Hosting(invocation, options: options) : nil
+        hosting?.includeOwner(&options)
         // An adapter can advertise only one device, so guests don't use Bluetooth.
-        setup.options.ways += BluetoothOption.ways(for: invocation)
+        options.ways += BluetoothOption.ways(for: invocation)
         let host: Host
         do {
-            host = try await Session.host(setup)
+            host = try await Session.host(options)
         } catch CardError.noCard {
             throw UsageError(
                 """

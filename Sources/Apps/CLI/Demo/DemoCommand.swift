@@ -43,7 +43,7 @@ enum DemoCommand {
         do {
             var peers: [String] = []
             for person in people {
-                let host = try await Session.host(setup(for: person, under: root, meeting: peers, invocation))
+                let host = try await Session.host(options(for: person, under: root, meeting: peers, invocation))
                 try await director.start(host, as: person.name)
                 peers.append(await host.owner?.address ?? "")
             }
@@ -113,8 +113,10 @@ enum DemoCommand {
         return (1...).lazy.map { $0 == 1 ? base : "\(base)\($0)" }.first { !people.map(\.name).contains($0) } ?? base
     }
 
-    private static func setup(for person: Person, under root: String, meeting peers: [String], _ invocation: Invocation)
-        throws -> Host.Setup
+    private static func options(
+        for person: Person, under root: String, meeting peers: [String], _ invocation: Invocation
+    )
+        throws -> DeviceOptions
     {
         var replay = Replay(recording: person.recording)
         replay.start = .onCue
@@ -129,9 +131,8 @@ enum DemoCommand {
         options.peers = peers
         options.discovery = false
         try ContactStore(folder: options.dataFolder).setOwnProfile(person.card)
-        var setup = Host.Setup(options: options)
-        setup.endsWithReplay = !invocation.has(Session.web)
-        return setup
+        options.endsWithReplay = !invocation.has(Session.web)
+        return options
     }
 
     /// The program as it was called, since after `make demo` it isn't on the PATH yet.

@@ -31,7 +31,7 @@ final class Hosting {
     func start(on host: Host, in session: Session) async throws {
         let printer = session.printer
         let guests = GuestList(at: port, options: options) { try await host.add($0) }
-        let server = GuestServer(settings, folder: host.setup.options.dataFolder, guests: guests)
+        let server = GuestServer(settings, folder: host.options.dataFolder, guests: guests)
         server.onNotice = { printer.note($0, from: nil) }
         server.onCode = { [self] code in
             if wantsJSON {

@@ -35,9 +35,9 @@ final class Session {
         printer = EventPrinter(invocation)
     }
 
-    nonisolated static func host(_ setup: Host.Setup) async throws -> Host {
+    nonisolated static func host(_ options: DeviceOptions) async throws -> Host {
         do {
-            return try await Host(setup)
+            return try await Host(options)
         } catch let error as RecordingError {
             throw UsageError(error.description)
         }

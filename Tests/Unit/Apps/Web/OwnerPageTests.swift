@@ -35,10 +35,10 @@ struct OwnerPageTests {
         options.motion = motion
         options.localNetwork = false
         options.ways = [air]
-        var setup = Host.Setup(options: options, profile: name.map { Profile(userName: $0) })
-        setup.waitsForCard = true
-        setup.endsWithReplay = false
-        let host = try await Host(setup)
+        options.profile = name.map { Profile(userName: $0) }
+        options.waitsForCard = true
+        options.endsWithReplay = false
+        let host = try await Host(options)
         site.dashboard.add(host)
         try await host.start()
         return host
