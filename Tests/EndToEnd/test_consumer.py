@@ -94,7 +94,8 @@ def test_the_guides_example_asks_before_it_gives(programs, lan):
 def test_an_app_without_consent_is_told_what_to_add(programs, tmp_path):
     (tmp_path / "main.swift").write_text('import ShakeMatch\nlet swap = try await ShakeSwap("tea", app: "gifts")\n')
     maps = programs.parent.glob("checkouts/shakematch/Sources/System/C/*/module.modulemap")
-    check = ["swiftc", "-typecheck", "-I", programs / "Modules", *(f"-I{path.parent}" for path in maps)]
+    headers = subprocess.check_output(["pkg-config", "--cflags-only-I", "libevdev"], text=True).split()
+    check = ["swiftc", "-typecheck", "-I", programs / "Modules", *headers, *(f"-I{path.parent}" for path in maps)]
     done = subprocess.run([*check, tmp_path / "main.swift"], capture_output=True, text=True, check=False)
     assert done.returncode != 0 and "add `consent:` after `app:`" in done.stderr
 

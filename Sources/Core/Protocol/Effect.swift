@@ -21,7 +21,7 @@ extension Matcher {
 
     /// Something to tell the user.
     package enum Report: Equatable, Sendable {
-        /// The standing is now that of the shake with this start, so what came of earlier ones goes off show.
+        /// The state is now that of the shake with this start, so what came of earlier ones goes off show.
         case attemptStarted(at: Double)
         case state(peer: String, PeerState)
         /// A choice has come on show, or is back because a code or a pick came to nothing.

@@ -6,7 +6,7 @@ package struct Matcher {
     /// Attempts that are over are kept for a peer that comes back, but no more than this many.
     private static let attemptLimit = 16
 
-    package private(set) var standing = Standing.resting
+    package private(set) var state = MatchState.resting
     /// The codes that are on show.
     package private(set) var prompts: [Prompt] = []
 
@@ -46,7 +46,7 @@ package struct Matcher {
         let isNews = apply(event)
         if isNews { advance() }
         if isNews || !context.effects.isEmpty {
-            standing = wasTooOften ? .noMatch(.tooOften) : attempts.last?.standing ?? .resting
+            state = wasTooOften ? .noMatch(.tooOften) : attempts.last?.state ?? .resting
             prompts = attempts.flatMap(\.prompts)
         }
         if context.nextWake < timer {

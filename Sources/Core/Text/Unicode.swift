@@ -37,6 +37,8 @@ extension String {
 extension Character {
     /// How many columns of a terminal it takes.
     package var columns: Int {
+        // Looking up a scalar's properties would take a third of a listing's time.
+        if utf8.count == 1 { return utf8.reduce(0) { $0 + Int(utf8proc_charwidth(Int32($1))) } }
         let isEmoji = unicodeScalars.contains { $0 == "\u{FE0F}" || $0.properties.isEmojiPresentation }
         // The vowel and final of a Korean syllable that is spelt out lie inside its first letter's columns.
         let spacing = unicodeScalars.filter { !(0x1160...0x11FF).contains($0.value) }

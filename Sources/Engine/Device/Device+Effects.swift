@@ -104,7 +104,7 @@ extension Device {
         switch report {
         case .attemptStarted(let start):
             shakeStart = start
-            shownStanding = nil
+            shownState = nil
             status.forgetLastShake()
             reach(.shaking)
         case .state(let peer, let state):

@@ -51,9 +51,9 @@ package final class Device<Value: Swappable> {
     var keeping: Task<Void, Never>?
     /// By peer, the cards whose text is kept and whose picture is still to come.
     var earlyTexts: [String: Arrival] = [:]
-    /// When the latest shake started, and the standing that the status last took over.
+    /// When the latest shake started, and the state that the status last took over.
     var shakeStart = 0.0
-    var shownStanding: Standing?
+    var shownState: MatchState?
     var onMilestone: (Milestone) -> Void = { _ in }
     lazy var wakeTimer = clock.makeTimer { [weak self] in self?.feed(.woke) }
     lazy var releaseTimer = clock.makeTimer { [weak self] in self?.take(self?.gestures.release()) }
@@ -219,7 +219,7 @@ package final class Device<Value: Swappable> {
             for effect in effects { carryOut(effect) }
         }
         isHandling = false
-        showStanding()
+        showState()
         publishStatus()
         if !isBusy { onMilestone(.idle) }
     }
@@ -231,13 +231,13 @@ package final class Device<Value: Swappable> {
         for observer in statusObservers { observer(status) }
     }
 
-    private func showStanding() {
-        let standing = matcher.standing
-        guard standing != shownStanding else { return }
-        shownStanding = standing
+    private func showState() {
+        let state = matcher.state
+        guard state != shownState else { return }
+        shownState = state
         // An outcome stays on show after the matcher has forgotten its shake.
-        guard !isPaused, standing != .resting else { return }
-        status.show(standing)
+        guard !isPaused, state != .resting else { return }
+        status.show(state)
         adviceTimer.fire(at: clock.now + Self.adviceSeconds)
     }
 

@@ -128,12 +128,12 @@ extension Status {
         notice = nil
     }
 
-    mutating func show(_ standing: Standing) {
+    mutating func show(_ state: MatchState) {
         choice = nil
         reason = nil
         failure = nil
         progress = nil
-        switch standing {
+        switch state {
         case .resting:
             phase = .ready
         case .seeking:

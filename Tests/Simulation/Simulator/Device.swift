@@ -60,9 +60,9 @@ package final class Device {
     package var runID: String { settings.runID }
     package var linkKey: String { settings.linkKey }
     package var isBusy: Bool { matcher.isBusy }
-    package var standing: Standing { matcher.standing }
+    package var state: MatchState { matcher.state }
     package var prompts: [Prompt] { matcher.prompts }
-    package var choice: Choice? { if case .choosing(let choice) = standing { choice } else { nil } }
+    package var choice: Choice? { if case .choosing(let choice) = state { choice } else { nil } }
     package var senders: [String] { disk.map(\.key) }
 
     package var reasons: [NoMatchReason] {

@@ -29,7 +29,7 @@ struct NetworkSurvey: Sendable {
         var wanted = invocation.networkOptions.networkConfiguration()
         let radio = BluetoothOption.ways(for: invocation, isObserver: true)
         if let first = running?.network, let actual = first.configuration, Self.covers(actual, invocation),
-            radio.isEmpty || first.bluetooth != nil
+            radio.isEmpty || first.bluetooth != nil, ways.isEmpty || first.broker != nil
         {
             isFromRunningDevice = true
             report = try await Self.poll {

@@ -48,7 +48,12 @@ final class TerminalQuestions {
     private func carryOut(_ outcome: KeyAnswers.Outcome, on host: Host) async throws {
         guard let device = host.owner else { return }
         switch outcome {
-        case .accept(let code, let choice): try await host.accept(code: code, giving: choice)
+        case .accept(let code, let choice):
+            try await host.accept(code: code, giving: choice)
+            // The question above it named the usual card.
+            guard let fields = choice.share else { return }
+            let given = CardSummary(name: choice.card, fields: ProfileField.allCases.filter(fields.contains))
+            printer.note("This yes gives \(given.words) instead.", from: nil)
         case .decline(codes: []): try device.answer(accept: false, code: nil)
         case .decline(let codes): for code in codes { try device.answer(accept: false, code: code) }
         case .pick(let number): try device.pick(number)

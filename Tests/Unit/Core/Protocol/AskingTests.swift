@@ -89,7 +89,7 @@ import Testing
         default: world.crash(b)
         }
         world.run(until: time + 1)
-        #expect(a.standing == .noMatch(how == "declines" ? .declined : .left))
+        #expect(a.state == .noMatch(how == "declines" ? .declined : .left))
     }
 
     @Test func aCutLinkDoesNotLoseTheCode() {

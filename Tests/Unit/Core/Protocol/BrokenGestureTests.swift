@@ -12,7 +12,7 @@ import Testing
         for part in 0...breaks { world.shake(a, at: 1 + 2 * Double(part), for: 1.2) }
         for tenth in 20...120 {
             world.run(until: Double(tenth) / 10)
-            #expect(a.standing == .exchanged(gave: true, got: true))
+            #expect(a.state == .exchanged(gave: true, got: true))
         }
         #expect(a.hasOnlyMet(b))
     }
@@ -51,6 +51,6 @@ import Testing
         for device in [a, b] { world.shake(device, at: 1, for: 2) }
         world.shake(a, at: 5)
         world.run(until: 12)
-        #expect(a.standing == .noMatch(.nobody))
+        #expect(a.state == .noMatch(.nobody))
     }
 }

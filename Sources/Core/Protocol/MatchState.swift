@@ -1,5 +1,5 @@
 /// Where the latest shake stands. Earlier shakes may still be finishing, but the user has moved on.
-package enum Standing: Equatable, Sendable {
+package enum MatchState: Equatable, Sendable {
     case resting
     case seeking
     case choosing(Choice)
@@ -12,12 +12,12 @@ package enum Standing: Equatable, Sendable {
 }
 
 extension Attempt {
-    var standing: Standing {
+    var state: MatchState {
         let transfers = pairings.compactMap(\.transfer)
         guard !transfers.isEmpty else {
             if case .over(let reason, _) = stage { return .noMatch(reason) }
             if pairings.contains(where: \.wasAgreed) { return .exchanging(progress: nil) }
-            return choice.map(Standing.choosing) ?? .seeking
+            return choice.map(MatchState.choosing) ?? .seeking
         }
         guard overAt != nil else { return .exchanging(progress: transfers.compactMap(\.progress).min()) }
         if let failure = transfers.flatMap(\.failures).first { return .failed(failure) }
