@@ -43,6 +43,7 @@ class Running:
         mark = f'"{name}"'
         while True:
             events = [json.loads(line) for line in self.log.read_text().split("\n")[:-1] if mark in line]
+            events = [event for event in events if event["event"] == name]
             if len(events) >= count or time.time() > until:
                 return events
             time.sleep(0.2)
