@@ -127,7 +127,8 @@ struct Pairing {
         }
         if case .comparing(let code) = stage, yes != nil {
             acceptance = acceptance ?? Frame.Acceptance(wantsKeyFirst: !neighbourhood.blocked.isEmpty)
-            if peer.acceptance != nil, isMutual {
+            // Until a link can carry our yes, a rival may still call it off.
+            if peer.acceptance != nil, isMutual, transcripts.hasGreetedLink {
                 enter(.identifying(code: code), context)
                 wasAgreed = true
             }

@@ -13,6 +13,11 @@ func nothingForbiddenHappensUnderFaults(firstSeed: UInt64) {
     #expect(stored > 60, "the runs must reach the exchange to test anything")
 }
 
+/// In this run, a standing yes falls due while the link is down, and a rival is heard before the link is back.
+@Test func aStandingYesThatHasNotLeftIsCalledOffByARival() {
+    #expect(Ordeal(seed: 679_747).world.audit.failures == [])
+}
+
 @Test func aSeedReplaysExactly() {
     for seed in UInt64(0)..<20 {
         let runs = (0..<2).map { _ in Ordeal(seed: seed).world.devices.map { "\($0.reports)" } }
