@@ -99,9 +99,13 @@ class Phone:
 
     def open(self, url):
         """Goes through the certificate's warning as a person would, and returns whether there was one."""
-        warns = self.call("Page.navigate", url=url).get("errorText") == "net::ERR_CERT_AUTHORITY_INVALID"
+        self.run("window.isOld = true")
+        self.call("Page.navigate", url=url)
+        # The page decides, since Chromium loads it again by itself if the first try fails for another reason.
+        self.wait("""!window.isOld && document.readyState == 'complete'
+            && (location.protocol.startsWith('http') || !!window['proceed-link'])""")
+        warns = self.run("!!window['proceed-link']")
         if warns:
-            self.wait("document.readyState == 'complete' && !!window['proceed-link']")
             self.tap("Advanced")
             self.tap("Proceed to")
         self.wait("location.protocol.startsWith('http') && document.readyState == 'complete'")
