@@ -2,7 +2,7 @@
 extension Status: Codable {
     private enum Key: CodingKey {
         case phase, instruction, headline, detail, prompts, choice, reason, failure, progress, isShaking, nudge
-        case peers, names, steps, arrival, arrivals, isDelivered, isReceived, motionSource, notice, gives
+        case peers, names, steps, arrival, arrivals, isDelivered, isReceived, motionSource, notice, gives, words
     }
 
     /// The card itself is the store's to give, so reading can't bring this back.
@@ -41,6 +41,7 @@ extension Status: Codable {
         try keys.encode(instruction, forKey: .instruction)
         try keys.encode(headline, forKey: .headline)
         try keys.encode(detail, forKey: .detail)
+        try keys.encode(words, forKey: .words)
         try keys.encode(prompts, forKey: .prompts)
         try keys.encodeIfPresent(choice, forKey: .choice)
         try keys.encodeIfPresent(reason, forKey: .reason)
