@@ -82,7 +82,7 @@ public enum NoMatchReason: String, CaseIterable, Codable, Sendable {
 #if hasAttribute(nonexhaustive)
     @nonexhaustive
 #endif
-public enum ExchangeFailure: String, Codable, Sendable {
+public enum ExchangeFailure: String, CaseIterable, Codable, Sendable {
     /// This device's card was sent, but no receipt came.
     case unconfirmed
     /// The peer's card never arrived.

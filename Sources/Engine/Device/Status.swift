@@ -27,7 +27,7 @@ public struct Status: Equatable, Sendable {
     #if hasAttribute(nonexhaustive)
         @nonexhaustive
     #endif
-    public enum Instruction: String, Codable, Sendable {
+    public enum Instruction: String, CaseIterable, Codable, Sendable {
         /// Shake, whenever the two are ready.
         case shake
         /// The motion is nearly a shake, but too gentle.
