@@ -111,7 +111,7 @@ let engine: [Target] = [
 let apps: [Target] = [
     library(
         "ShakeMatchWeb", in: "Apps/Web",
-        uses: ["ShakeMatch", "ShakeGuests", "ShakePictures", "CShakeHTTP", "CShakeQR", "CShakeFiles"],
+        uses: ["ShakeMatch", "ShakeGuests", "ShakePictures", "CShakeHTTP", "CShakeQR", "CShakeFiles", "CShakeZlib"],
         exclude: ["Pages"]),
     unitTests(of: "ShakeMatchWeb", in: "Apps/Web"),
     cLibrary("QR", apt: "libqrencode-dev", pkgConfig: "libqrencode"),

@@ -16,7 +16,9 @@ struct CardRow: Encodable {
     static func rows(of profile: Profile, _ fields: [ProfileField]) -> [CardRow] {
         let rows = fields.map { field in
             let lines = profile.shown(field).map {
-                Line(text: $0.text.safeForFiles, label: $0.label?.safeForTerminal, link: $0.link)
+                // A page writes a date in its own language.
+                let text = field == .birthday ? profile.birthday ?? "" : $0.text
+                return Line(text: text.safeForFiles, label: $0.label?.safeForTerminal, link: $0.link)
             }
             return CardRow(field: field.rawValue, heading: field.definition.heading, entries: lines)
         }

@@ -19,7 +19,7 @@ enum OwnerRoute: Equatable, Sendable {
     }
 
     case file(String)
-    case state, playAgain, preparePicture, guestCode, wifiCode, renewGuestCode
+    case state, playAgain, preparePicture, guestCode, wifiCode, poster, renewGuestCode
     case device(Int, Action)
 
     init?(method: String, path: [Substring]) {
@@ -29,6 +29,7 @@ enum OwnerRoute: Equatable, Sendable {
         case ("POST", "picture"): self = .preparePicture
         case ("GET", "guests/code"): self = .guestCode
         case ("GET", "guests/wifi"): self = .wifiCode
+        case ("GET", "guests/poster"): self = .poster
         case ("POST", "guests/renew"): self = .renewGuestCode
         case ("GET", let name) where path.count == 1, ("HEAD", let name) where path.count == 1: self = .file(name)
         default:
@@ -44,7 +45,7 @@ enum OwnerRoute: Equatable, Sendable {
     /// A public screen is refused whatever is not named here.
     func isOpen(to audience: Audience) -> Bool {
         switch self {
-        case .file, .state, .guestCode, .wifiCode:
+        case .file, .state, .guestCode, .wifiCode, .poster:
             true
         case .playAgain, .device(_, .shake), .device(_, .answer), .device(_, .pick), .device(_, .ownCode),
             .device(_, .addressBook(.ownCard)), .device(_, .addressBook(.contact)), .device(_, .addressBook(.picture)):

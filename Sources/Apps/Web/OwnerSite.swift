@@ -39,7 +39,7 @@ struct OwnerSite: Site {
     private func respond(to request: Request, at route: OwnerRoute, for audience: Audience) throws -> Response {
         switch route {
         case .file(let name):
-            return .file(name, ofPage: "Owner")
+            return PageFiles.owner.response(for: name)
         case .state:
             let cursors = (request.query["since"] ?? "").split(separator: ",").map { Double($0) ?? 0 }
             return try Response(json: onLoop { dashboard.snapshot(for: audience, since: cursors) })
@@ -49,6 +49,12 @@ struct OwnerSite: Site {
             return try onLoop { dashboard.guests?.code.flatMap { QRCode($0.url.utf8) } }.map(Response.init) ?? .notFound
         case .wifiCode:
             return try onLoop { dashboard.guests?.settings.wifi?.code }.map(Response.init) ?? .notFound
+        case .poster:
+            guard var poster = try onLoop({ dashboard.guests.flatMap(Poster.init(of:)) }) else { return .notFound }
+            poster.languages = request.query["languages"]?.split(separator: ",").map(String.init) ?? poster.languages
+            var response = Response(mediaType: "text/html; charset=utf-8", body: .bytes(Array(poster.sheet.utf8)))
+            response.isSheet = true
+            return response
         case .device(let index, let action):
             return try respond(to: request, with: action, of: onLoop { try dashboard.member(index) })
         case .renewGuestCode:

@@ -1,7 +1,8 @@
 import FoundationEssentials
 import ShakeProfiles
 
-/// Something that a page sent can't be used. The text is for the person at the page.
+/// Something that a page sent can't be used. The text is for the person at the page, and holds no values,
+/// so that the page can look it up in its catalogue.
 package struct RequestError: Error, CustomStringConvertible, Equatable {
     package let description: String
 
@@ -20,16 +21,23 @@ package enum GuestRoute: Equatable, Sendable {
     }
 
     case file(String)
-    case check, importCard, join
+    /// A script, style or catalogue of one version of the page.
+    case asset(String, version: String)
+    case event, check, importCard, join
     case visit(pass: String, Action)
 
     package init?(method: String, path: [Substring]) {
-        if method == "GET" || method == "HEAD", path.count == 1 {
-            self = .file(String(path[0]))
+        if method == "GET" || method == "HEAD" {
+            switch path.count {
+            case 1: self = .file(String(path[0]))
+            case 3 where path[0] == "v": self = .asset(String(path[2]), version: String(path[1]))
+            default: return nil
+            }
             return
         }
         guard method == "POST" else { return nil }
         switch (path.first, path.count) {
+        case ("event", 1): self = .event
         case ("check", 1): self = .check
         case ("import", 1): self = .importCard
         case ("join", 1): self = .join
@@ -46,7 +54,7 @@ package enum GuestRoute: Equatable, Sendable {
         case .importCard: 4 << 20
         case .visit(_, .motion): MotionBatch.mostBytes
         case .visit(_, .answer), .visit(_, .pick): 1 << 10
-        case .file, .visit: 0
+        case .file, .asset, .event, .visit: 0
         }
     }
 
@@ -66,48 +74,6 @@ package enum GuestRoute: Equatable, Sendable {
     }
 }
 
-/// A guest's own card. The host holds hundreds, so its picture has a lower limit than other cards'.
-package enum GuestCard {
-    static let pictureBytes = 64 << 10
-    static let mostBytes = 128 << 10
-    private static let formFields: Set<ProfileField> = [
-        .name, .id, .image, .emails, .phones, .links, .organisation, .title, .note,
-    ]
-
-    /// The card as it will be given.
-    package static func checked(json: [UInt8]) throws(RequestError) -> Profile {
-        try checked(decode(json))
-    }
-
-    /// The one card of a file, for the page to put in its form. The page scales its picture down.
-    package static func imported(_ file: [UInt8]) throws(RequestError) -> ImportedCard {
-        guard let cards = try? ImportedCard.all(in: file), var card = cards.first else {
-            throw RequestError("That file holds no card that can be read. Share your own contact as a .vcf file.")
-        }
-        guard cards.count == 1 else {
-            throw RequestError("That file holds \(cards.count) cards. Export only your own.")
-        }
-        let leftOut = card.profile.fields.filter { !formFields.contains($0) && !card.profile.shown($0).isEmpty }
-        if !leftOut.isEmpty {
-            let headings = leftOut.map { $0.definition.heading.lowercased() }.joined(separator: ", ")
-            card.warnings.append("This form has no place for these, so they won’t be given: \(headings).")
-        }
-        card.profile = card.profile.sharing(formFields)
-        return card
-    }
-
-    static func checked(_ draft: Profile) throws(RequestError) -> Profile {
-        if let picture = draft.userImage, picture.count > pictureBytes || PictureFormat(of: picture) == nil {
-            throw RequestError("The photo must be a JPEG or PNG of at most \(pictureBytes >> 10) KiB.")
-        }
-        do {
-            return try Cards.edited(draft, from: nil).profile
-        } catch {
-            throw RequestError(error == .noName ? "Your card needs a name." : error.description)
-        }
-    }
-}
-
 /// What a phone joins with.
 package struct JoinRequest: Equatable, Sendable {
     private struct Body: Decodable {
@@ -120,7 +86,7 @@ package struct JoinRequest: Equatable, Sendable {
     package let profile: Profile
 
     package init(json: [UInt8]) throws(RequestError) {
-        let body: Body = try decode(json)
+        let body: Body = try decodeRequest(json)
         guard body.secret.utf8.count == 64, body.secret.utf8.allSatisfy("0123456789abcdef".utf8.contains) else {
             throw RequestError("The phone's secret must be 64 hexadecimal digits.")
         }
@@ -136,7 +102,7 @@ package struct PageAnswer: Decodable, Sendable {
     package let code: String?
 
     package init(json: [UInt8]) throws(RequestError) {
-        self = try decode(json)
+        self = try decodeRequest(json)
         guard code != nil || !accept else { throw RequestError("A yes must name its code.") }
     }
 }
@@ -146,11 +112,11 @@ package struct PagePick: Decodable, Sendable {
     package let number: String
 
     package init(json: [UInt8]) throws(RequestError) {
-        self = try decode(json)
+        self = try decodeRequest(json)
     }
 }
 
-private func decode<Value: Decodable>(_ json: [UInt8]) throws(RequestError) -> Value {
+func decodeRequest<Value: Decodable>(_ json: [UInt8]) throws(RequestError) -> Value {
     guard let value = try? JSONDecoder().decode(Value.self, from: Data(json)) else {
         throw RequestError("The request's body is not the JSON that was expected.")
     }

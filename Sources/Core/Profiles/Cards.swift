@@ -86,10 +86,10 @@ package enum Cards {
     /// What is probably a slip. It is kept all the same, since only its owner can know.
     package static func doubts(about profile: Profile) -> [String] {
         var doubts = profile.has(.name) ? [] : ["The card has no name. Add one with `profile set --name`."]
-        for email in profile.emails where !email.couldBeEmailAddress {
+        for email in profile.doubtfulTexts(of: .emails) {
             doubts.append("\(email.quoted) can't be an e-mail address.")
         }
-        for phone in profile.phones where !phone.couldBePhoneNumber {
+        for phone in profile.doubtfulTexts(of: .phones) {
             doubts.append("\(phone.quoted) can't be a phone number.")
         }
         return doubts
@@ -105,6 +105,16 @@ package enum Cards {
 }
 
 extension Profile {
+    /// The addresses, numbers or links that can't be what their field says.
+    package func doubtfulTexts(of field: ProfileField) -> [String] {
+        switch field {
+        case .emails: emails.filter { !$0.couldBeEmailAddress }
+        case .phones: phones.filter { !$0.couldBePhoneNumber }
+        case .links: links.filter { !$0.contains(":") || $0.contains(where: \.isWhitespace) }
+        default: []
+        }
+    }
+
     /// Without the entries that are only white space.
     fileprivate var tidied: Profile {
         var tidy = Profile(userImage: userImage)

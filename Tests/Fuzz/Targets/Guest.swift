@@ -10,7 +10,7 @@ public func fuzz(_ data: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
     let body = Array(bytes.dropFirst(line.count + 1))
     let words = String(decoding: line, as: UTF8.self).split(separator: "/", omittingEmptySubsequences: false)
     switch GuestRoute(method: String(words[0]), path: Array(words.dropFirst())) {
-    case .check: check(try? GuestCard.checked(json: body))
+    case .check: check(try? GuestCard.checked(json: body).profile)
     case .join: check((try? JoinRequest(json: body))?.profile)
     case .importCard: _ = try? GuestCard.imported(body)
     case .visit(_, .answer): _ = try? PageAnswer(json: body)

@@ -11,11 +11,11 @@ enum CardOptions {
     private static let clear = Option("clear", "FIELD,...", help: "Remove these fields, such as image,phones")
     private static let fields = FieldDefinition.all.compactMap { row in
         row.option.map { name in
-            (
-                field: row.field,
-                option: Option(
-                    name, "TEXT", repeats: row.isList, help: "\(row.heading), such as \(row.example.shellQuoted)")
-            )
+            var option = Option(
+                name, "TEXT", repeats: row.isList, help: "\(row.heading), such as \(row.example.shellQuoted)")
+            // To a host, the title is the event's.
+            option.needsSection = row.field == .title
+            return (field: row.field, option: option)
         }
     }
 

@@ -12,6 +12,9 @@ enum HostCommand {
 
             The address, the port, the certificate and the code's secret are kept in the data folder, so a printed \
             code goes on working. With --json, the event `guests` has the code's `url`.
+
+            The poster fits A4 and Letter, and is written again if the code changes. The pages follow each browser's \
+            language.
             """,
         options: GuestOptions.all + [.sensitivity, ConsentOptions.match, confirm] + NetworkOptions.all
             + BrokerOptions.all + [RunCommand.timeout, Session.web, GuestOptions.kiosk, .json], run: run)

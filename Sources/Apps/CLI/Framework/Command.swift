@@ -63,6 +63,8 @@ struct Option: Sendable {
     let repeats: Bool
     /// One line, with no full stop.
     let help: String
+    /// Its name means something else to other commands, so a configuration file sets it only under a heading.
+    var needsSection = false
 
     init(_ name: String, _ placeholder: String? = nil, kind: ValueKind = .text, repeats: Bool = false, help: String) {
         self.name = name

@@ -77,7 +77,7 @@ struct ConfigurationFile {
             option.placeholder == nil ? given?.lowercased() ?? "true" : given ?? "", for: option)
         if section?.name == command.name {
             specific[name, default: []].append(value)
-        } else if section == nil, command.allOptions.contains(where: { $0.name == name }) {
+        } else if section == nil, command.allOptions.contains(where: { $0.name == name && !$0.needsSection }) {
             general[name, default: []].append(value)
         }
     }

@@ -49,6 +49,16 @@ struct OutputFile {
         try draft(mode: mode, needsPath: false) { try fill($0.descriptor) }
     }
 
+    /// Writes the whole file in one step, and leaves the handling of signals alone.
+    func save(_ text: String) throws(UsageError) {
+        guard isRegularOrAbsent else { throw UsageError("Cannot write to \(path). Name a plain file.") }
+        do {
+            try DraftFile.save(Array(text.utf8), to: target, replacing: true, mode: 0o600, action: "write \(path)")
+        } catch {
+            throw UsageError(error.description)
+        }
+    }
+
     /// For a writer that can't stream. With `needsPath`, it finds the draft at `draftPath`.
     func draft(mode: mode_t = 0o600, needsPath: Bool, _ body: (DraftFile) throws -> Void) throws {
         guard path != "-", isRegularOrAbsent else { throw UsageError("Cannot write to \(path). Name a plain file.") }

@@ -1,5 +1,7 @@
+import FoundationEssentials
 import PeerLinks
 import ShakeMatchWeb
+import ShakeProfiles
 
 /// The options for letting phones join, shared by `host` and `run`.
 enum GuestOptions {
@@ -13,8 +15,15 @@ enum GuestOptions {
     private static let newCode = Option("new-code", help: "Renew the code's secret, so that earlier codes stop working")
     private static let wifi = Option("wifi", "NAME", help: "Also show a code that joins this Wi-Fi network")
     private static let wifiPassword = Option("wifi-password", "TEXT", help: "Its password, which is shown to everyone")
+    private static let title = Option(
+        "title", "TEXT", help: "The event's name, for the pages, the poster and saved cards")
+    private static let poster = Option(
+        "poster", "FILE", kind: .file, help: "Write a page to print, in HTML, with the codes and the steps")
+    private static let language = Option(
+        "poster-language", "CODE", kind: .choice(Catalogue.languages), repeats: true,
+        help: "One of the poster's two languages, not this machine's and English")
 
-    static let all = [guests, certificate, key, newCode, wifi, wifiPassword]
+    static let all = [guests, title, poster, language, certificate, key, newCode, wifi, wifiPassword]
 
     /// For `run`, which hosts phones only if asked.
     static func areWanted(by invocation: Invocation) throws(UsageError) -> Bool {
@@ -46,6 +55,12 @@ enum GuestOptions {
             allowed: invocation.values(NetworkOptions.interface),
             denied: invocation.values(NetworkOptions.denyInterface))
         settings.renewsCode = invocation.has(newCode)
+        settings.languages = try languages(for: invocation)
+        do {
+            settings.title = try Remarks.event(invocation.value(title))
+        } catch {
+            throw UsageError(error.description)
+        }
         if let name = invocation.value(wifi) {
             let password = invocation.value(wifiPassword) ?? ""
             guard (1...32).contains(name.utf8.count), password.utf8.count <= 64 else {
@@ -54,5 +69,24 @@ enum GuestOptions {
             settings.wifi = GuestServer.WiFi(name: name, password: password.isEmpty ? nil : password)
         }
         return settings
+    }
+
+    static func posterFile(for invocation: Invocation) throws(UsageError) -> OutputFile? {
+        guard let path = invocation.value(poster) else { return nil }
+        guard ["html", "htm"].contains(URL(filePath: path).pathExtension.lowercased()) else {
+            throw UsageError(
+                "The poster is a web page, so its name must end in .html. A browser prints it, or saves it as a PDF.")
+        }
+        return try OutputFile(path, for: invocation, inputs: [certificate, key].compactMap(invocation.value))
+    }
+
+    private static func languages(for invocation: Invocation) throws(UsageError) -> [String] {
+        let named = invocation.values(language)
+        guard named.count <= 2 else { throw UsageError("A poster has room for two languages.") }
+        let environment = ProcessInfo.processInfo.environment
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].compactMap { environment[$0] }.first { !$0.isEmpty } ?? ""
+        let own = Catalogue.languages.filter { $0 == locale.prefix(while: \.isLetter) }
+        let wanted = named.isEmpty ? own + ["en"] : named
+        return wanted.first == wanted.last ? [wanted[0]] : wanted
     }
 }

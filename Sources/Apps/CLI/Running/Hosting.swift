@@ -8,6 +8,7 @@ import ShakeSystem
 @EventLoop
 final class Hosting {
     private let settings: GuestServer.Settings
+    private let posterFile: OutputFile?
     private let wantsJSON: Bool
     private let options: DeviceOptions
     private nonisolated let port: SharedPort
@@ -15,6 +16,7 @@ final class Hosting {
     /// Each guest opens the options' ways for itself, so Bluetooth must not be among them.
     init(_ invocation: Invocation, options: DeviceOptions) throws(UsageError) {
         settings = try GuestOptions.settings(for: invocation)
+        posterFile = try GuestOptions.posterFile(for: invocation)
         wantsJSON = invocation.wantsJSON
         self.options = options
         port = SharedPort(options.networkConfiguration())
@@ -33,12 +35,15 @@ final class Hosting {
         let guests = GuestList(at: port, options: options) { try await host.add($0) }
         let server = GuestServer(settings, folder: host.options.dataFolder, guests: guests)
         server.onNotice = { printer.note($0, from: nil) }
-        server.onCode = { [self] code in
+        server.onCode = { [self, unowned server] code in
+            // The file is there when a script hears of the code, and the code is shown even if the file fails.
+            let saving = Result { try savePoster(of: server, telling: printer) }
             if wantsJSON {
                 printer.show(EventRecord(guestsURL: code.url))
             } else {
-                printer.tell(poster(for: code), from: nil)
+                printer.tell(lines(for: code), from: nil)
             }
+            try saving.get()
         }
         host.onStop { server.stop() }
         host.countGuests = { [weak guests] in guests?.presentCount }
@@ -55,6 +60,12 @@ final class Hosting {
             await host.stop()
             throw (error as? NetworkError)?.isBadInput == true ? UsageError("\(error)") : error
         }
+    }
+
+    private func savePoster(of server: GuestServer, telling printer: EventPrinter) throws {
+        guard let posterFile, let poster = Poster(of: server) else { return }
+        try posterFile.save(poster.sheet)
+        printer.note("The poster is in \(posterFile.path). Open it in a browser, and print it.", from: nil)
     }
 
     /// With no owner's device to do so, this keeps the port open and reports on the network and the broker.
@@ -79,7 +90,7 @@ final class Hosting {
         show(.ready(address: network.address))
     }
 
-    private func poster(for code: GuestCode) -> [String] {
+    private func lines(for code: GuestCode) -> [String] {
         let style = Console.output.style
         let picture = { (code: QRCode?) in [""] + (code?.lines(usingColour: style.usesColour) ?? []) + [""] }
         var lines: [String] = []
@@ -89,7 +100,8 @@ final class Hosting {
         }
         lines += picture(QRCode(code.url.utf8))
         lines += [style("Scan this with a phone on the same network, type your name, and shake.", .bold), code.url]
-        if settings.certificate == nil {
+        lines.append("If Android says that the Wi-Fi has no internet, choose to stay connected.")
+        if settings.certificate?.covers(code.host) != true {
             lines.append(
                 "The browser will warn once about the certificate. Choose Advanced or Show Details, and go on.")
         }

@@ -51,17 +51,23 @@ package struct GuestCode: Codable, Equatable, Sendable {
 
     /// The address at which phones are likeliest to reach this machine, or nil if it is on no network.
     ///
-    /// - Parameter needsWiFi: Whether a wireless interface is preferred even to the address that is `kept`.
-    package static func bestHost(among interfaces: [NetworkInterface], kept: String?, needsWiFi: Bool = false)
-        -> String?
-    {
+    /// - Parameters:
+    ///   - needsWiFi: Whether a wireless interface is preferred even to the address that is `kept`.
+    ///   - isCertified: Whether browsers would open an address without a warning.
+    package static func bestHost(
+        among interfaces: [NetworkInterface], kept: String?, needsWiFi: Bool = false,
+        isCertified: (String) -> Bool = { _ in false }
+    ) -> String? {
         var best: (host: String, rank: [Int])?
         for interface in interfaces where interface.isUp && interface.isAllowed && interface.carriesDiscovery {
             guard !interface.isLoopback, !unlikelyInterfaces.allows(interface.name) else { continue }
             let isWireless = interface.name.hasPrefix("wl")
             // A browser takes no link-local IPv6 address.
             for host in interface.addresses where !host.contains("%") && !host.hasPrefix("169.254.") {
-                let rank = [!host.contains(":"), needsWiFi && isWireless, host == kept, isWireless].map { $0 ? 1 : 0 }
+                let merits = [
+                    !host.contains(":"), needsWiFi && isWireless, isCertified(host), host == kept, isWireless,
+                ]
+                let rank = merits.map { $0 ? 1 : 0 }
                 if best?.rank.lexicographicallyPrecedes(rank) ?? true { best = (host, rank) }
             }
         }

@@ -81,7 +81,7 @@ package final class GuestList {
         let greedy = crowds.values.filter { $0.count > share }.max { $0.count < $1.count }
         let gone = byKey.values.filter { !$0.device.isBusy && Clocks.monotonic - $0.lastHeard > limits.silence }
         guard let guest = (gone.isEmpty ? greedy : gone)?.min(by: { $0.lastHeard < $1.lastHeard }) else {
-            throw Response(503, "This host is full, with \(limits.guests) guests. You’re in as soon as one leaves.")
+            throw Response(503, "This host is full. You’re in as soon as one leaves.")
         }
         return guest
     }

@@ -14,6 +14,10 @@ package final class GuestServer {
         package var certificate: ServerCertificate?
         package var wifi: WiFi?
         package var renewsCode = false
+        /// The event's name.
+        package var title: String?
+        /// The poster's one or two.
+        package var languages = ["en"]
 
         package init(listen: HostAndPort) {
             self.listen = listen
@@ -45,7 +49,7 @@ package final class GuestServer {
     package let settings: Settings
     package let guests: GuestList
     /// Called once phones can join, and again whenever the code changes.
-    package var onCode: (GuestCode) -> Void = { _ in }
+    package var onCode: (GuestCode) throws -> Void = { _ in }
     package var onNotice: (String) -> Void = { _ in }
     package private(set) var code: GuestCode?
     /// Why codes that were printed earlier no longer work.
@@ -75,8 +79,8 @@ package final class GuestServer {
     /// Makes every earlier code useless. Everyone must scan the new one.
     package func renew() throws {
         guard let code, server != nil else { return }
+        defer { if self.code != code { guests.removeAll() } }
         try serve(host: code.host, port: code.port, renewing: true)
-        guests.removeAll()
     }
 
     package func stop() {
@@ -93,7 +97,9 @@ package final class GuestServer {
 
     private var bestHost: String? {
         let interfaces = NetworkInterface.all(filter: settings.interfaces)
-        return GuestCode.bestHost(among: interfaces, kept: code?.host, needsWiFi: settings.wifi != nil)
+        return GuestCode.bestHost(among: interfaces, kept: code?.host, needsWiFi: settings.wifi != nil) {
+            settings.certificate?.covers($0) == true
+        }
     }
 
     private func followAddress() {
@@ -123,7 +129,7 @@ package final class GuestServer {
         // With the port known, a full disk shows before the running server is given up.
         if server != nil { try next.save(in: folder) }
         server.take()?.stop()
-        let site = GuestSite(secret: next.secret, guests: guests)
+        let site = GuestSite(secret: next.secret, title: settings.title, guests: guests)
         let server = try HTTPServer(on: listen(at: port), site: site, certificate: certificate, limits: Self.limits)
         server.isOpenAt = { [filter = settings.interfaces] in
             filter.allowsAll || NetworkInterface.name(holding: $0).map(filter.allows) == true
@@ -139,7 +145,7 @@ package final class GuestServer {
             onNotice(text + " To keep an address, reserve it for this machine in the router.")
         }
         code = next
-        onCode(next)
+        try onCode(next)
     }
 
     private func certificate(for code: inout GuestCode) throws -> ServerCertificate {

@@ -10,21 +10,26 @@ final class GuestSite: Site {
         let pass: String
     }
 
-    private struct Imported: Encodable {
-        let profile: Profile
-        let warnings: [String]
+    private struct Event: Encodable {
+        let title: String?
+        let version = PageFiles.version
     }
 
     private static let tooOften = Response(429, "This phone is asking too often. Wait a moment.")
     private static let forgotten = Response(410, "The host no longer knows this visit. Reload the page.")
+    /// For a page of an earlier version, part of which the phone no longer has.
+    private static let reload = Response(mediaType: "text/javascript", body: .bytes(Array("location.reload();".utf8)))
 
     private nonisolated let secret: String
+    private let title: String?
     private let guests: GuestList
+    private var deflatedFiles: [String: Response] = [:]
     /// Limits requests that carry no pass, by address. The burst lets a whole room in from behind one router.
     private var requests = RateLimiter<SocketAddress?>(each: TokenBucket(perSecond: 50, burst: 10_000))
 
-    init(secret: String, guests: GuestList) {
+    init(secret: String, title: String?, guests: GuestList) {
         self.secret = secret
+        self.title = title
         self.guests = guests
     }
 
@@ -44,7 +49,13 @@ final class GuestSite: Site {
         do {
             switch try route(of: request) {
             case .file(let name):
-                return .file(name, ofPage: "Guest")
+                return file(name, for: request, isCacheable: name.isEmpty || name.hasSuffix(".html"))
+            case .asset(let name, PageFiles.version):
+                return file(name, for: request, isCacheable: true)
+            case .asset(let name, _):
+                return name.hasSuffix(".js") ? Self.reload : .notFound
+            case .event:
+                return try Response(json: Event(title: title))
             case .check:
                 return try Response(json: GuestCard.checked(json: request.body))
             case .importCard:
@@ -64,11 +75,22 @@ final class GuestSite: Site {
     /// Reading a file of cards is the one thing that takes long.
     nonisolated func respond(to request: Request) -> Response {
         do {
-            let card = try GuestCard.imported(request.body)
-            return try Response(json: Imported(profile: card.profile, warnings: card.warnings))
+            return try Response(json: GuestCard.imported(request.body))
         } catch {
             return Response(error)
         }
+    }
+
+    /// A phone that keeps the page can open it, with its cards, when the host has gone.
+    private func file(_ name: String, for request: Request, isCacheable: Bool) -> Response {
+        var response = PageFiles.guest.response(for: name)
+        guard response.status == 200 else { return response }
+        if request.acceptsDeflate {
+            response = deflatedFiles[name] ?? response.deflated
+            deflatedFiles[name] = response
+        }
+        response.isCacheable = isCacheable
+        return response
     }
 
     private func respond(to action: GuestRoute.Action, of guest: Guest, body: [UInt8]) throws -> Response {
@@ -76,7 +98,7 @@ final class GuestSite: Site {
         case .motion:
             guest.take(try MotionBatch(bytes: body))
             return try guest.report()
-        case .fetch(let card): return try guest.inbox.card(card)
+        case .fetch(let card): return try guest.inbox.card(card, at: title)
         case .settle(let card, let isKept): guest.inbox.settle(card, isKept: isKept)
         case .press: if guest.isPresent { guest.device.press() }
         case .answer: try guest.device.answer(PageAnswer(json: body))
@@ -98,7 +120,7 @@ final class GuestSite: Site {
 
     private static func cost(of route: GuestRoute) -> Double {
         switch route {
-        case .file, .visit: 1
+        case .file, .asset, .event, .visit: 1
         case .check, .join: 10
         case .importCard: 100
         }

@@ -14,18 +14,17 @@ final class PageInbox: Inbox {
     private struct Card: Encodable {
         let device: String
         let name: String
-        let fields: [String: [String]]
+        let rows: [CardRow]
         let picture: Data?
         let vcard: String
+        let event: String?
 
-        init(_ contact: Contact) {
+        init(_ contact: Contact, event: String?) {
+            self.event = event
             let profile = contact.profile
             device = contact.device
             name = profile.displayName
-            fields = Dictionary(
-                uniqueKeysWithValues: ProfileField.allCases.map {
-                    ($0.rawValue, profile.texts(of: $0).map(\.safeForFiles))
-                })
+            rows = CardRow.rows(of: profile, profile.fields)
             picture = Picture.summary(of: profile.userImage) == nil ? nil : profile.userImage
             vcard = String(decoding: VCardWriter.card(for: contact), as: UTF8.self)
         }
@@ -61,9 +60,9 @@ final class PageInbox: Inbox {
         return nil
     }
 
-    func card(_ number: Int) throws -> Response {
+    func card(_ number: Int, at event: String?) throws -> Response {
         guard case .holding(let contact, _, _) = state, contact.id == number else { return .notFound }
-        return try Response(json: Card(contact))
+        return try Response(json: Card(contact, event: event))
     }
 
     func settle(_ number: Int, isKept: Bool) {

@@ -74,7 +74,8 @@ final class HTTPDaemon {
         let header = { (name: String) in shake_http_header(connection, name).map { String(cString: $0) } }
         var query: [String: String] = [:]
         withUnsafeMutablePointer(to: &query) { shake_http_each_argument(connection, onArgument, $0) }
-        let request = Request(method: method, path: path, host: header("Host"), origin: header("Origin"), query: query)
+        var request = Request(method: method, path: path, host: header("Host"), origin: header("Origin"), query: query)
+        request.acceptsDeflate = header("Accept-Encoding")?.contains("deflate") == true
         let announced = header("Content-Length").map { Int($0) ?? .max } ?? 0
         do {
             try delegate?.begin(request, announcing: announced, on: shake_http_socket(connection))

@@ -1,3 +1,4 @@
+import CShakeZlib
 import FoundationEssentials
 import Glibc
 import PeerLinks
@@ -12,6 +13,7 @@ struct Request: Sendable {
     let host: String?
     let origin: String?
     let query: [String: String]
+    var acceptsDeflate = false
     var body: [UInt8] = []
     /// The address that it came from, without the port.
     var client: SocketAddress?
@@ -53,22 +55,47 @@ struct Response: Error {
 
     var status: UInt32 = 200
     let mediaType: String
-    let body: Body
+    private(set) var body: Body
     /// Makes the browser save the body. It never holds a peer's text.
     var fileName: String?
     var location: String?
+    /// Lets the browser keep it for good, and use it without asking again.
+    var isCacheable = false
+    /// For a document with no script, which has its styles in itself and may stand in a frame of the page.
+    var isSheet = false
+    private var isDeflated = false
 
     var headers: [(name: String, value: String)] {
-        let policy = """
-            default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
-            base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'
+        let pagePolicy = """
+            default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; connect-src 'self'; \
+            frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+            require-trusted-types-for 'script'
             """
+        let policy = isSheet ? "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'" : pagePolicy
         return [
             ("Content-Type", mediaType), ("Content-Security-Policy", policy), ("X-Content-Type-Options", "nosniff"),
             ("Cross-Origin-Resource-Policy", "same-origin"), ("Referrer-Policy", "same-origin"),
-            ("Cache-Control", "no-store"),
+            ("Cache-Control", isCacheable ? "private, max-age=31536000, immutable" : "no-store"),
         ] + (fileName.map { [("Content-Disposition", "attachment; filename=\"\($0)\"")] } ?? [])
-            + (location.map { [("Location", $0)] } ?? [])
+            + (location.map { [("Location", $0)] } ?? []) + (isDeflated ? [("Content-Encoding", "deflate")] : [])
+    }
+
+    init(status: UInt32 = 200, mediaType: String, body: Body, fileName: String? = nil) {
+        self.status = status
+        self.mediaType = mediaType
+        self.body = body
+        self.fileName = fileName
+    }
+
+    var deflated: Response {
+        guard case .bytes(let bytes) = body else { return self }
+        var size = compressBound(uLong(bytes.count))
+        var packed = [UInt8](repeating: 0, count: Int(size))
+        guard compress(&packed, &size, bytes, uLong(bytes.count)) == Z_OK else { return self }
+        var response = self
+        response.body = .bytes(Array(packed[..<Int(size)]))
+        response.isDeflated = true
+        return response
     }
 
     /// For a response that won't be sent.

@@ -12,15 +12,23 @@ package struct ServerCertificate: Codable, Equatable, Sendable {
     let chain: String
     let key: String
 
-    /// The first name that it is for, wildcards aside.
+    /// The first name that it is for and that could lead a phone here.
     package var name: String? {
         withLeaf { leaf in
             (0..<100).lazy.compactMap { (index: Int32) -> String? in
                 var text = [CChar](repeating: 0, count: 256)
                 guard shake_certificate_name(leaf, index, &text, text.count) else { return nil }
                 return String(decoding: text.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self)
-            }.first { (name: String) in !name.hasPrefix("*") }
+            }.first { (name: String) in !name.hasPrefix("*") && !Self.isLoopback(name) }
         }
+    }
+
+    /// Such as localhost, app.localhost, localhost6.localdomain6 or ip6-loopback. On a phone, each is the phone itself.
+    private static func isLoopback(_ name: String) -> Bool {
+        let labels = name.lowercased().split(separator: ".")
+        let first = labels.first ?? ""
+        return labels.last == "localhost" || first.hasPrefix("localhost") || first == "127"
+            || ["ip6-localhost", "ip6-loopback", "::1"].contains(first)
     }
 
     package func covers(_ host: String) -> Bool {

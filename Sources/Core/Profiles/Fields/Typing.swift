@@ -55,7 +55,7 @@ extension Profile {
             let known = Set(before[field].map(\.text))
             card[field] = self[field].map { entry in
                 guard !known.contains(entry.text) else { return entry }
-                let text = entry.text.compatibilityForm.trimmed
+                let text = entry.text.inPlainKeys(isNumber: field == .phones).trimmed
                 let lacksScheme = field == .links && !text.contains(":") && text.dropLast().contains(".")
                 return Entry(lacksScheme && !text.hasPrefix("@") ? "https://" + text : text, label: entry.label)
             }
@@ -64,9 +64,24 @@ extension Profile {
         card[.handles] += card[.links].filter(isHandle)
         card[.links].removeAll(where: isHandle)
         if let typed = birthday?.trimmed.nonEmpty, birthday != before.birthday {
-            guard let date = Birthday.standardForm(of: typed) else { throw .badBirthday(typed) }
+            guard let date = Birthday.standardForm(of: typed.inPlainKeys(isNumber: true)) else {
+                throw .badBirthday(typed)
+            }
             card.birthday = date
         }
         return card
+    }
+}
+
+extension String {
+    /// What the same keys would have typed on an English keyboard: no full-width forms, and no other script's digits.
+    fileprivate func inPlainKeys(isNumber: Bool) -> String {
+        compatibilityForm.map { character in
+            if character == "。" { return "." }
+            guard isNumber else { return String(character) }
+            if "ー−‐".contains(character) { return "-" }
+            let isDigit = character.unicodeScalars.first?.properties.numericType == .decimal
+            return character.wholeNumberValue.flatMap { isDigit ? String($0) : nil } ?? String(character)
+        }.joined()
     }
 }

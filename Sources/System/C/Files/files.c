@@ -1,8 +1,6 @@
 // The files that are built into the program. The assembler takes them in far faster than SwiftPM's embedInCode.
 #include "CShakeFiles.h"
 
-#include <string.h>
-
 #define IN_TABLE(directives) __asm__(".pushsection .data.rel.ro, \"aw\"\n" directives "\n.popsection");
 #define EMBED(path) \
     __asm__(".pushsection .rodata\n1: .asciz \"" path "\"\n2: .incbin \"" path "\"\n3: .popsection"); \
@@ -53,11 +51,17 @@ EMBED("Sources/Apps/Web/Pages/Common/dark.css")
 #if __has_include("Sources/Apps/Web/Pages/Common/dom.js")
 EMBED("Sources/Apps/Web/Pages/Common/dom.js")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Common/entry.js")
+EMBED("Sources/Apps/Web/Pages/Common/entry.js")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Common/icon.svg")
 EMBED("Sources/Apps/Web/Pages/Common/icon.svg")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Common/keypad.js")
 EMBED("Sources/Apps/Web/Pages/Common/keypad.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Common/language.js")
+EMBED("Sources/Apps/Web/Pages/Common/language.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Common/question.css")
 EMBED("Sources/Apps/Web/Pages/Common/question.css")
@@ -65,8 +69,38 @@ EMBED("Sources/Apps/Web/Pages/Common/question.css")
 #if __has_include("Sources/Apps/Web/Pages/Common/question.js")
 EMBED("Sources/Apps/Web/Pages/Common/question.js")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Common/settings.js")
+EMBED("Sources/Apps/Web/Pages/Common/settings.js")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Common/status.js")
 EMBED("Sources/Apps/Web/Pages/Common/status.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/basic.html")
+EMBED("Sources/Apps/Web/Pages/Guest/basic.html")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/basic.js")
+EMBED("Sources/Apps/Web/Pages/Guest/basic.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/boxes.js")
+EMBED("Sources/Apps/Web/Pages/Guest/boxes.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/card.js")
+EMBED("Sources/Apps/Web/Pages/Guest/card.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/cues.js")
+EMBED("Sources/Apps/Web/Pages/Guest/cues.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/draft.js")
+EMBED("Sources/Apps/Web/Pages/Guest/draft.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/fields.js")
+EMBED("Sources/Apps/Web/Pages/Guest/fields.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/files.js")
+EMBED("Sources/Apps/Web/Pages/Guest/files.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/form.css")
+EMBED("Sources/Apps/Web/Pages/Guest/form.css")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/form.js")
 EMBED("Sources/Apps/Web/Pages/Guest/form.js")
@@ -74,17 +108,44 @@ EMBED("Sources/Apps/Web/Pages/Guest/form.js")
 #if __has_include("Sources/Apps/Web/Pages/Guest/guest.css")
 EMBED("Sources/Apps/Web/Pages/Guest/guest.css")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/host.js")
+EMBED("Sources/Apps/Web/Pages/Guest/host.js")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/index.html")
 EMBED("Sources/Apps/Web/Pages/Guest/index.html")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/leaving.js")
+EMBED("Sources/Apps/Web/Pages/Guest/leaving.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/motion.js")
 EMBED("Sources/Apps/Web/Pages/Guest/motion.js")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/name.js")
+EMBED("Sources/Apps/Web/Pages/Guest/name.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/old.js")
+EMBED("Sources/Apps/Web/Pages/Guest/old.js")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/people.js")
 EMBED("Sources/Apps/Web/Pages/Guest/people.js")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/phone.js")
+EMBED("Sources/Apps/Web/Pages/Guest/phone.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/photo.js")
+EMBED("Sources/Apps/Web/Pages/Guest/photo.js")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/portrait.js")
 EMBED("Sources/Apps/Web/Pages/Guest/portrait.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/saving.js")
+EMBED("Sources/Apps/Web/Pages/Guest/saving.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/search.js")
+EMBED("Sources/Apps/Web/Pages/Guest/search.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Guest/shake.css")
+EMBED("Sources/Apps/Web/Pages/Guest/shake.css")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Guest/shake.html")
 EMBED("Sources/Apps/Web/Pages/Guest/shake.html")
@@ -98,6 +159,33 @@ EMBED("Sources/Apps/Web/Pages/Guest/storage.js")
 #if __has_include("Sources/Apps/Web/Pages/Guest/visit.js")
 EMBED("Sources/Apps/Web/Pages/Guest/visit.js")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/ar.json")
+EMBED("Sources/Apps/Web/Pages/Languages/ar.json")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/de.json")
+EMBED("Sources/Apps/Web/Pages/Languages/de.json")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/en.json")
+EMBED("Sources/Apps/Web/Pages/Languages/en.json")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/es.json")
+EMBED("Sources/Apps/Web/Pages/Languages/es.json")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/fr.json")
+EMBED("Sources/Apps/Web/Pages/Languages/fr.json")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/ja.json")
+EMBED("Sources/Apps/Web/Pages/Languages/ja.json")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/ko.json")
+EMBED("Sources/Apps/Web/Pages/Languages/ko.json")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/pt.json")
+EMBED("Sources/Apps/Web/Pages/Languages/pt.json")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Languages/zh.json")
+EMBED("Sources/Apps/Web/Pages/Languages/zh.json")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/cards.css")
 EMBED("Sources/Apps/Web/Pages/Owner/cards.css")
 #endif
@@ -106,9 +194,6 @@ EMBED("Sources/Apps/Web/Pages/Owner/cards.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/codes.css")
 EMBED("Sources/Apps/Web/Pages/Owner/codes.css")
-#endif
-#if __has_include("Sources/Apps/Web/Pages/Owner/codes.js")
-EMBED("Sources/Apps/Web/Pages/Owner/codes.js")
 #endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/device.js")
 EMBED("Sources/Apps/Web/Pages/Owner/device.js")
@@ -125,6 +210,9 @@ EMBED("Sources/Apps/Web/Pages/Owner/gift.js")
 #if __has_include("Sources/Apps/Web/Pages/Owner/index.html")
 EMBED("Sources/Apps/Web/Pages/Owner/index.html")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/own-code.js")
+EMBED("Sources/Apps/Web/Pages/Owner/own-code.js")
+#endif
 #if __has_include("Sources/Apps/Web/Pages/Owner/page.css")
 EMBED("Sources/Apps/Web/Pages/Owner/page.css")
 #endif
@@ -134,14 +222,15 @@ EMBED("Sources/Apps/Web/Pages/Owner/page.js")
 #if __has_include("Sources/Apps/Web/Pages/Owner/plot.js")
 EMBED("Sources/Apps/Web/Pages/Owner/plot.js")
 #endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/poster.js")
+EMBED("Sources/Apps/Web/Pages/Owner/poster.js")
+#endif
+#if __has_include("Sources/Apps/Web/Pages/Owner/sheet.css")
+EMBED("Sources/Apps/Web/Pages/Owner/sheet.css")
+#endif
 
 IN_TABLE(".dc.a 0, 0, 0")
 
 extern const shake_file shake_files[] __attribute__((visibility("hidden")));
 
-const shake_file *shake_file_at(const char *path) {
-    for (const shake_file *file = shake_files; file->path; file++) {
-        if (strcmp(file->path, path) == 0) return file;
-    }
-    return NULL;
-}
+shake_file shake_file_at(long index) { return shake_files[index]; }

@@ -13,6 +13,11 @@ struct CertificateTests {
         #expect(made.name == (host.hasSuffix("org") ? host : nil))
     }
 
+    @Test(arguments: ["localhost", "LOCALHOST.localdomain", "app.localhost", "ip6-localhost"])
+    func aNameThatMeansThePhoneItselfNeverGoesIntoTheCode(name: String) throws {
+        #expect(try ServerCertificate(selfSignedFor: name).name == nil)
+    }
+
     @Test func filesThatDoNotBelongTogetherAreNamed() throws {
         let folder = try ScratchFolder()
         let made = try ServerCertificate(selfSignedFor: "party.example.org")

@@ -6,15 +6,16 @@ import Testing
 @testable import ShakeMatchWeb
 
 struct GuestCodeTests {
-    private func best(_ addresses: KeyValuePairs<String, String>, kept: String? = nil, needsWiFi: Bool = false)
-        -> String?
-    {
+    private func best(
+        _ addresses: KeyValuePairs<String, String>, kept: String? = nil, needsWiFi: Bool = false,
+        certified: String? = nil
+    ) -> String? {
         let interfaces = addresses.map { name, address in
             NetworkInterface(
                 name: name, isUp: true, isLoopback: name == "lo", carriesDiscovery: name != "tun0", isAllowed: true,
                 addresses: [address])
         }
-        return GuestCode.bestHost(among: interfaces, kept: kept, needsWiFi: needsWiFi)
+        return GuestCode.bestHost(among: interfaces, kept: kept, needsWiFi: needsWiFi) { $0 == certified }
     }
 
     @Test func theAddressIsOneThatPhonesCanReach() {
@@ -22,6 +23,7 @@ struct GuestCodeTests {
         #expect(best(["wlan0": "2001:db8::1", "eth0": "10.0.0.2"], kept: "2001:db8::1") == "10.0.0.2")
         let both: KeyValuePairs = ["eth0": "10.0.0.2", "wlan0": "10.42.0.1"]
         #expect(best(both) == "10.42.0.1")
+        #expect(best(both, kept: "10.42.0.1", certified: "10.0.0.2") == "10.0.0.2")
         #expect(best(both, kept: "10.0.0.2") == "10.0.0.2")
         #expect(best(both, kept: "10.0.0.2", needsWiFi: true) == "10.42.0.1")
     }

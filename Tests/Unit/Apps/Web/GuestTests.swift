@@ -233,10 +233,31 @@ struct GuestTests {
         for path in ["state", "devices/0/contacts", "page.js", "../Owner/page.js", "guests.json"] {
             #expect(party.ask(path, method: "GET").status == 404)
         }
-        let names = try ["Guest", "Common"].flatMap {
-            try FileManager.default.contentsOfDirectory(atPath: projectPath("Sources/Apps/Web/Pages/\($0)"))
+    }
+
+    @Test func thePageIsKeptForGoodUnderItsVersionAndNothingElseIs() throws {
+        let party = Party()
+        let page = party.ask("", method: "GET")
+        let script = "v/\(PageFiles.version)/form.js"
+        #expect(page.isCacheable && String(decoding: page.bytes, as: UTF8.self).contains(script))
+        #expect(party.ask(script, method: "GET").isCacheable)
+        #expect(try party.ask("event").decoded() == ["title": "Expo", "version": PageFiles.version])
+        let stale = party.ask("v/0/form.js", method: "GET")
+        #expect(stale.bytes == Array("location.reload();".utf8))
+        let others = ["form.js", "v/0/guest.css", "absent.html", "/other/"].map { party.ask($0, method: "GET") }
+        #expect(!(others + [stale, party.ask("event")]).contains { $0.isCacheable })
+    }
+
+    @Test func aFirstVisitLoadsAtMost150KBEvenUncompressed() throws {
+        let party = Party()
+        let size = { (folder: String) in
+            try FileManager.default.contentsOfDirectory(atPath: projectPath(PageFiles.folder + folder))
+                .filter { !$0.hasPrefix("basic.") }.map { name in
+                    let file = party.ask(name, method: "GET")
+                    #expect(file.status == 200, "\(name) is not built in")
+                    return file.bytes.count
+                }
         }
-        let files = names.map { party.ask($0, method: "GET") }
-        #expect(files.allSatisfy { $0.status == 200 } && files.map(\.bytes.count).reduce(0, +) < 100_000)
+        #expect(try (size("Guest") + size("Common")).reduce(0, +) + #require(size("Languages").max()) <= 150_000)
     }
 }

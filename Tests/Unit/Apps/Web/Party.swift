@@ -21,7 +21,7 @@ final class Party {
         change(&options)
         port = SharedPort(LANConfiguration(serviceType: "_shakematch._tcp", listen: "127.0.0.1:0", discovery: false))
         guests = GuestList(at: port, options: options) { try await $0.start() }
-        site = GuestSite(secret: "secret", guests: guests)
+        site = GuestSite(secret: "secret", title: "Expo", guests: guests)
     }
 
     /// As the server would. `path` follows the secret, unless it starts with a slash.

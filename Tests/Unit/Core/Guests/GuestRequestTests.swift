@@ -71,15 +71,41 @@ struct GuestRequestTests {
         #expect(try !PageAnswer(json: Array(#"{"accept": false}"#.utf8)).accept)
     }
 
-    @Test func whatTheFormCannotShowIsNamedAndNotGiven() throws {
-        let card = try GuestCard.imported(Array("BEGIN:VCARD\nFN:Aiko\nBDAY:--0509\nEND:VCARD".utf8))
-        #expect(card.profile == Profile(userName: "Aiko") && card.warnings.joined().hasSuffix("birthday."))
+    private func checked(_ fields: String) throws -> GuestCard.Checked {
+        try GuestCard.checked(json: Array(#"{"userName": "Taro", \#(fields)}"#.utf8))
+    }
+
+    @Test func slipsOfTypingAreMended() throws {
+        let card = try checked(
+            #""emails": ["ｔａｒｏ＠ｅｘａｍｐｌｅ．ｊｐ"], "phones": ["０９０－００００－００００"], "links": ["example.org/taro", "X: @taro"]"#)
+        #expect(card.profile.emails == ["taro@example.jp"] && card.profile.phones == ["090-0000-0000"])
+        #expect(card.profile.links == ["https://example.org/taro"] && card.doubts.isEmpty)
+        #expect(card.profile.handles == [Handle(service: "X", name: "@taro")])
+        let other = try checked(#""emails": ["a@example。jp"], "phones": ["090ー0000", "٠٥٥ ١٢٣"], "birthday": "٠٥-٠٩""#)
+        #expect(other.profile.emails == ["a@example.jp"] && other.profile.phones == ["090-0000", "055 123"])
+        #expect(other.profile.birthday == "--05-09")
+    }
+
+    @Test func whatCannotBeMendedIsDoubtedAndKept() throws {
+        let card = try checked(#""emails": ["taro", "a@example.jp"], "phones": ["soon"], "links": ["@taro"]"#)
+        #expect(card.doubts == ["emails": ["taro"], "phones": ["soon"], "links": ["@taro"]])
+        #expect(card.profile.emails == ["taro", "a@example.jp"])
+        #expect(complaint(#"{"userName": "A", "birthday": "5/9/90"}"#)?.contains("1990-05-09") == true)
+    }
+
+    @Test func whatAFileWillNotGiveIsSetApart() throws {
+        let lines = ["FN:Aiko", "BDAY:--0509", "ADR;TYPE=home:;;1 Lane;;;;", "ADR;TYPE=work:;;2 Mill;;;;", "X-PET:cat"]
+        let file = (["BEGIN:VCARD"] + lines + ["LOGO:https://example.org/a", "END:VCARD"]).joined(separator: "\n")
+        let card = try GuestCard.imported(Array(file.utf8))
+        #expect(card.profile.fields == [.name, .addresses] && card.profile.addresses.map(\.street) == ["2 Mill"])
+        #expect(card.withheld.birthday == "--05-09" && card.withheld.addresses.map(\.street) == ["1 Lane"])
+        #expect(card.withheld.otherProperties.map(\.name) == ["X-PET"] && card.leftOut == ["LOGO"])
     }
 
     @Test func anAddressBookIsNotTakenForOnesOwnCard() throws {
         let card = "BEGIN:VCARD\r\nVERSION:3.0\r\nFN:Aiko\r\nEND:VCARD\r\n"
         #expect(try GuestCard.imported(Array(card.utf8)).profile.userName == "Aiko")
-        #expect(throws: RequestError("That file holds 2 cards. Export only your own.")) {
+        #expect(throws: RequestError("That file holds several cards. Export only your own.")) {
             try GuestCard.imported(Array((card + card).utf8))
         }
     }

@@ -1,3 +1,7 @@
+import { t } from "./language.js";
+
+const TOO_LARGE = 413;
+
 /** The server answered, and said no. */
 export class Refusal extends Error {
   /**
@@ -24,11 +28,13 @@ export async function ask(path, body, seconds = 30) {
   try {
     const response = await fetch(path, { method: body === undefined ? "GET" : "POST", body, signal: timeout.signal });
     const text = await response.text();
-    if (!response.ok) throw new Refusal(response.status, text);
+    if (response.status === TOO_LARGE)
+      throw new Refusal(TOO_LARGE, t("That is too large. Make it shorter or smaller."));
+    if (!response.ok) throw new Refusal(response.status, t(text));
     return response.headers.get("Content-Type") === "application/json" ? JSON.parse(text) : null;
   } catch (error) {
     // Each page has its own advice for a server that is gone.
-    throw error instanceof Refusal ? error : new Error(document.body.dataset.unreachable);
+    throw error instanceof Refusal ? error : new Error(t(document.body.dataset.unreachable ?? ""));
   } finally {
     clearTimeout(timer);
   }

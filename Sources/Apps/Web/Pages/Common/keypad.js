@@ -1,4 +1,5 @@
 import { element, setText } from "./dom.js";
+import { t } from "./language.js";
 
 const DIGITS = 4;
 
@@ -13,11 +14,12 @@ export class Keypad {
     this.#onNumber = onNumber;
     const key = (/** @type {string} */ name, label = name) =>
       element("button", label, { type: "button", value: name, onclick: () => this.press(name) });
-    const erase = key("Backspace", "Delete");
+    const erase = key("Backspace", t("Delete"));
     const entry = element("output", this.#slots);
-    entry.setAttribute("aria-label", "Their number");
+    entry.setAttribute("aria-label", t("Their number"));
     this.root = element("div", [entry, ...[..."1234567890"].map((digit) => key(digit)), erase], {
       className: "keypad",
+      dir: "ltr",
     });
   }
 

@@ -1,5 +1,6 @@
 import { element, setText } from "./dom.js";
 import { Keypad } from "./keypad.js";
+import { language, t } from "./language.js";
 import { isAsking } from "./status.js";
 
 /** @typedef {import("./status.js").Prompt} Prompt */
@@ -12,7 +13,9 @@ const SETTLING_MILLISECONDS = 500;
 export class Question {
   #root;
   #send;
-  #keypad = new Keypad((number) => this.#tell("pick", { number }));
+  /** @type {Keypad | undefined} */
+  #keypad;
+  #language = "";
   #refusal = element("p", "", { className: "refusal" });
   #shown = "";
   #number = "";
@@ -32,7 +35,7 @@ export class Question {
       this.#isPressFair = this.#isSettled;
     };
     root.onkeydown = (event) => {
-      if (this.#keypad.root.isConnected) this.#keypad.press(event.key);
+      if (this.#keypad?.root.isConnected) this.#keypad.press(event.key);
     };
     const guard = (/** @type {MouseEvent} */ event) => {
       const isByPointer = event.detail > 0;
@@ -50,7 +53,7 @@ export class Question {
     const { prompts, choice } = status;
     // Only what moves or changes a button counts as a change.
     const codes = prompts.map((prompt) => [prompt.code, prompt.needsAnswer, prompt.devices, prompt.movedTogether]);
-    const wanted = JSON.stringify([codes, choice?.number, prompts.length > 0 || choice?.candidates]);
+    const wanted = JSON.stringify([language, codes, choice?.number, prompts.length > 0 || choice?.candidates]);
     if (wanted !== this.#shown) {
       this.#shown = wanted;
       this.#root.hidden = !isAsking(status);
@@ -66,12 +69,16 @@ export class Question {
    * @param {Choice | undefined} choice
    */
   #rebuild(prompts, choice) {
+    if (!this.#keypad || this.#language !== language)
+      this.#keypad = new Keypad((number) => this.#tell("pick", { number }));
+    this.#language = language;
     // Digits that were typed outlast a stranger's code that interrupts them, but not the shake or their own pick.
     if ((choice?.number ?? "") !== this.#number || choice?.picked) this.#keypad.clear();
     this.#number = choice?.number ?? "";
-    const label = [element("span", "Your number"), element("b", this.#number)];
+    const label = [element("span", t("Your number")), element("b", this.#number)];
     const ownNumber = choice ? [element("p", label, { className: "own-number" })] : [];
-    const controls = choice && prompts.length === 0 ? this.#picker(choice) : prompts.map((each) => this.#prompt(each));
+    const controls =
+      choice && prompts.length === 0 ? this.#picker(choice, this.#keypad) : prompts.map((each) => this.#prompt(each));
     setText(this.#refusal, "");
     this.#root.replaceChildren(...ownNumber, this.#refusal, ...controls);
     this.#root.dataset.codes = String(prompts.length);
@@ -84,11 +91,14 @@ export class Question {
     if (!document.activeElement?.matches("input, textarea")) this.#root.focus({ preventScroll: true });
   }
 
-  /** @param {Choice} choice */
-  #picker({ candidates }) {
+  /**
+   * @param {Choice} choice
+   * @param {Keypad} keypad
+   */
+  #picker({ candidates }, keypad) {
     const numbers = candidates.map((number) => this.#button(number, "", "pick", { number }));
-    const list = numbers.length > 0 ? element("div", numbers, { className: "candidates" }) : this.#keypad.root;
-    return [list, this.#button("Cancel", "cancel", "answer", { accept: false })];
+    const list = numbers.length > 0 ? element("div", numbers, { className: "candidates" }) : keypad.root;
+    return [list, this.#button(t("Cancel"), "cancel", "answer", { accept: false })];
   }
 
   /** @param {Prompt} prompt */
@@ -97,19 +107,20 @@ export class Question {
     const tile = element("div", [], { className: "tile" });
     tile.style.background = colour;
     if (devices) {
-      const count = devices === 1 ? "1 other device" : `${devices} other devices`;
-      tile.append(element("b", count, { className: "words" }), element("small", digits));
+      const count = t("{{count}} other devices", { count: devices });
+      tile.append(element("b", count, { className: "words" }), element("small", digits, { dir: "ltr" }));
     } else if (movedTogether) {
-      tile.append(element("b", "Moved with yours", { className: "words" }));
+      tile.append(element("b", t("Moved with yours"), { className: "words" }));
     } else {
-      tile.append(element("b", digits, { className: "code" }));
+      // On a page that reads from the right, the two halves would swap, and the code would differ from the partner's.
+      tile.append(element("b", digits, { className: "code", dir: "ltr" }));
     }
-    const yes = devices || movedTogether ? "Yes, swap" : "Yes, the same";
+    const yes = devices || movedTogether ? t("Yes, swap") : t("Yes, the same");
     const answers = [
-      this.#button("No", "decline", "answer", { code, accept: false }),
+      this.#button(t("No"), "decline", "answer", { code, accept: false }),
       needsAnswer
         ? this.#button(yes, "accept primary", "answer", { code, accept: true })
-        : element("p", "You said yes", { className: "waiting" }),
+        : element("p", t("You said yes"), { className: "waiting" }),
     ];
     return element("div", [tile, element("div", answers, { className: "answers" })], { className: "prompt" });
   }

@@ -1,3 +1,5 @@
+import { t } from "./language.js";
+
 /**
  * A check code that is on show.
  * @typedef {object} Prompt
@@ -21,8 +23,8 @@
  * @typedef {object} Status
  * @property {string} phase
  * @property {string} instruction
- * @property {string} headline
- * @property {string} detail
+ * @property {{ headline: string, detail: string, values: Record<string, string> }} words
+ * @property {boolean} [suggestsButton] Shaking seems not to work for this person.
  * @property {number} [progress]
  * @property {boolean} isShaking
  * @property {Prompt[]} prompts
@@ -55,4 +57,12 @@ export function isAsking(status) {
 export function toneOf(status) {
   if (isAsking(status)) return "";
   return ["harder", "keepGoing"].includes(status.instruction) ? "busy" : (TONES[status.phase] ?? "");
+}
+
+/**
+ * The headline and the detail, in the page's language.
+ * @param {Status} status
+ */
+export function wordsOf({ words: { headline, detail, values } }) {
+  return [t(headline, values), t(detail, values)];
 }

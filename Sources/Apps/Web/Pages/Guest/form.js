@@ -1,133 +1,163 @@
 import { ask } from "./ask.js";
-import { find, showProblem } from "./dom.js";
+import { element, find, setText, showProblem } from "./dom.js";
+import { Draft } from "./draft.js";
+import { birthdayInWords } from "./entry.js";
+import { greetHost } from "./host.js";
+import { followLanguage, t } from "./language.js";
+import { goTo, warnBeforeLeaving } from "./leaving.js";
+import { scaledPhoto } from "./photo.js";
 import { showPortrait } from "./portrait.js";
-import { loadOwn, saveOwn } from "./storage.js";
+import { loadOwn, loadPeople, saveOwn } from "./storage.js";
 
 /** @typedef {import("./storage.js").Profile} Profile */
 
-const PHOTO_SIDE = 320;
-// The host takes 64 KiB, which is this much base64.
-const MOST_PHOTO_CHARACTERS = 87_000;
 const MOST_FILE_BYTES = 4 << 20;
 
+/** @type {Draft} */
+let draft;
 /** @type {string | null} */
 let photo = null;
-/**
- * What the form was filled from. It knows more than the fields show: the parts of the name, and labels.
- * @type {Profile}
- */
-let source = {};
+/** @type {Profile[]} What a file had beyond the form's fields, and the guest has chosen to give. */
+let others = [];
+/** @type {{ withheld: Profile, leftOut: string[] }} What the latest file had, and is not given. */
+let notGiven = { withheld: {}, leftOut: [] };
+/** @type {import("./storage.js").Person[]} */
+let people = [];
+let lastDoubts = "";
+let isTouched = false;
 
-/** @param {string} id */
-function field(id) {
-  return /** @type {HTMLInputElement} */ (find(`#${id}`));
+/** @returns {Profile} */
+function card() {
+  return { ...draft.profile, userID: loadOwn()?.profile.userID, userImage: photo, otherProperties: others };
 }
 
 /** @param {string | null} picture */
 function setPhoto(picture) {
   photo = picture;
-  showPortrait(find("#portrait"), field("name").value, photo);
+  showPortrait(find("#portrait"), draft.profile.userName ?? "", photo);
   find("#add-photo").hidden = Boolean(photo);
   find("#no-photo").hidden = !photo;
 }
 
-/**
- * Everything that will be given is put on show.
- * @param {Profile} profile
- */
+/** @param {Profile} profile */
 function fill(profile) {
-  source = profile;
-  field("name").value = profile.userName ?? "";
-  field("email").value = (profile.emails ?? []).join(", ");
-  field("tel").value = (profile.phones ?? []).join(", ");
-  field("organization").value = profile.organisation ?? "";
-  field("title").value = profile.title ?? "";
-  field("url").value = (profile.links ?? []).join(" ");
-  field("note").value = profile.note ?? "";
-  const hasMore = ["organization", "title", "url", "note"].some((id) => field(id).value);
-  find("#more").toggleAttribute("open", hasMore);
+  draft = new Draft(profile);
+  others = profile.otherProperties ?? [];
+  setPhoto(profile.userImage ?? null);
+  showChoices();
+  showPeopleLink();
 }
 
-/** @returns {Profile} */
-function draft() {
-  const text = (/** @type {string} */ id) => field(id).value.trim();
-  const list = (/** @type {string} */ id, /** @type {RegExp} */ separator) => text(id).split(separator);
-  // A number may itself hold a comma or a semicolon, before an extension.
-  const hasSamePhones = text("tel") === source.phones?.join(", ");
-  return {
-    userName: text("name"),
-    userID: loadOwn()?.profile.userID,
-    userImage: photo,
-    emails: list("email", /[\s,;]+/),
-    phones: hasSamePhones ? source.phones : list("tel", /\s*[,;]\s*/),
-    links: list("url", /\s+/),
-    organisation: text("organization"),
-    title: text("title"),
-    note: text("note"),
-    nameParts: text("name") === source.userName ? source.nameParts : undefined,
-    labels: source.labels,
+/** Lists what a file held that isn't given, and what is given though the form has no box for it. */
+function showChoices() {
+  const { withheld, leftOut } = notGiven;
+  const named = (/** @type {Profile} */ { label, name, value }) => `${label ?? name}: ${value.slice(0, 60)}`;
+  const inOneLine = (/** @type {Profile} */ { label, ...parts }) => Object.values(parts).join(", ");
+  /** @type {[string, string, (value: any) => string][]} */
+  const kinds = [
+    ["birthday", t("Birthday"), birthdayInWords],
+    ["addresses", t("Address"), inOneLine],
+    ["otherProperties", t("Other"), named],
+  ];
+  const offered = kinds
+    .filter(([key]) => withheld[key])
+    .map(([key, heading, inWords]) =>
+      choice(heading, [withheld[key]].flat().map(inWords), t("Give it"), () => {
+        const now = card();
+        now[key] = key === "birthday" ? withheld[key] : [...(now[key] ?? []), ...withheld[key]];
+        delete withheld[key];
+        fill(now);
+      }),
+    );
+  if (leftOut.length > 0) offered.push(choice(t("Other"), leftOut));
+  find("#not-given").hidden = offered.length === 0;
+  find("#not-given ul").replaceChildren(...offered);
+  const withhold = () => {
+    withheld.otherProperties = others;
+    fill({ ...card(), otherProperties: [] });
   };
+  const given = others.length > 0 ? [choice(t("Other"), others.map(named), t("Remove"), withhold)] : [];
+  find("#others").replaceChildren(...given);
 }
 
 /**
- * A small square JPEG in base64. Drawing it anew leaves its metadata behind, which may hold a location.
- * @param {Blob} file
+ * @param {string} heading
+ * @param {string[]} texts
+ * @param {string} [action]
+ * @param {() => void} [onclick]
  */
-async function scaled(file) {
-  const image = await createImageBitmap(file).catch(() => {
-    throw new Error("This phone can’t read that picture. Try a JPEG or PNG.");
-  });
-  const side = Math.min(image.width, image.height);
-  const size = Math.min(side, PHOTO_SIDE);
-  const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.fillStyle = "#fff";
-  context.fillRect(0, 0, size, size);
-  context.imageSmoothingQuality = "high";
-  context.drawImage(image, (image.width - side) / 2, (image.height - side) / 2, side, side, 0, 0, size, size);
-  const versions = [0.85, 0.3].map((quality) => canvas.toDataURL("image/jpeg", quality).split(",")[1]);
-  return versions[0].length <= MOST_PHOTO_CHARACTERS ? versions[0] : versions[1];
+function choice(heading, texts, action, onclick) {
+  const words = element("p", [element("b", heading), element("bdi", texts.join("\n"))]);
+  return element("li", action ? [words, element("button", action, { type: "button", onclick })] : [words]);
+}
+
+function showPeopleLink() {
+  const count = people.filter((person) => !person.isHandedOver).length;
+  find("#people").hidden = people.length === 0;
+  setText(find("#people small"), count > 0 ? t("{{count}} cards are only on this page", { count }) : "");
 }
 
 /** @param {File} file */
 async function importCard(file) {
-  if (file.size > MOST_FILE_BYTES) throw new Error("That file is over 4 MiB. Export only your own card.");
-  /** @type {{ profile: Profile, warnings: string[] }} */
-  const { profile, warnings } = await ask("import", file);
-  fill(profile);
-  setPhoto(null);
-  showProblem(warnings.join(" "));
+  if (file.size > MOST_FILE_BYTES) throw new Error(t("That file is over 4 MiB. Export only your own card."));
+  /** @type {{ profile: Profile, withheld: Profile, leftOut: string[], warnings: string[] }} */
+  const { profile, withheld, leftOut, warnings } = await ask("import", file);
+  notGiven = { withheld, leftOut };
+  fill({ ...profile, userImage: null });
+  if (warnings.length > 0) {
+    showProblem([t("Part of that file couldn’t be read. Check your card."), ...warnings].join(" "));
+  }
+  if (!find("#not-given").hidden) find("#not-given").scrollIntoView({ block: "center" });
   if (!profile.userImage) return;
-  setPhoto(await scaled(new Blob([Uint8Array.from(atob(profile.userImage), (byte) => byte.charCodeAt(0))])));
+  setPhoto(await scaledPhoto(new Blob([Uint8Array.from(atob(profile.userImage), (byte) => byte.charCodeAt(0))])));
 }
 
 /**
- * @param {string} id
+ * @param {string} selector
  * @param {(file: File) => Promise<void>} use
  */
-function onFile(id, use) {
-  field(id).onchange = async () => {
-    const file = field(id).files?.[0];
+function onFile(selector, use) {
+  const input = /** @type {HTMLInputElement} */ (find(selector));
+  input.onchange = async () => {
+    const file = input.files?.[0];
     showProblem("");
     if (file) await use(file).catch(showProblem);
-    field(id).value = "";
+    input.value = "";
   };
 }
 
-onFile("photo", async (file) => setPhoto(await scaled(file)));
-onFile("file", importCard);
-find("#no-photo").onclick = () => setPhoto(null);
-field("name").oninput = () => photo || setPhoto(null);
-find("form").onsubmit = async (event) => {
-  event.preventDefault();
-  try {
-    saveOwn(await ask("check", JSON.stringify(draft())));
-    location.assign("shake.html");
-  } catch (error) {
-    showProblem(error);
-  }
-};
+async function submit() {
+  showProblem("");
+  const { doubts = {}, ...profile } = await ask("check", JSON.stringify(card()));
+  // The same doubt isn't raised twice: going on again means that it is right.
+  const areNew = Object.keys(doubts).length > 0 && JSON.stringify(doubts) !== lastDoubts;
+  lastDoubts = JSON.stringify(doubts);
+  if (areNew) return draft.showDoubts(doubts);
+  saveOwn(profile);
+  goTo("shake.html");
+}
 
-const kept = loadOwn()?.profile ?? {};
-fill(kept);
-setPhoto(kept.userImage ?? null);
+async function begin() {
+  await followLanguage(find("#language"), () => fill(card()));
+  onFile("#photo", async (file) => setPhoto(await scaledPhoto(file)));
+  onFile("#file", importCard);
+  find("#no-photo").onclick = () => setPhoto(null);
+  find("#people").onclick = () => goTo("shake.html#met");
+  find("form").oninput = () => {
+    isTouched = true;
+    if (!photo) setPhoto(null);
+  };
+  find("form").onsubmit = (event) => {
+    event.preventDefault();
+    submit().catch(showProblem);
+  };
+  warnBeforeLeaving(() => people.some((person) => !person.isHandedOver));
+  const own = loadOwn();
+  if (own) people = await loadPeople().catch(() => []);
+  fill(own?.profile ?? {});
+  find("main").hidden = false;
+  // The morning after, this page opens from the phone's cache, and its cards are all that it is good for.
+  await greetHost().catch((problem) => (people.length > 0 && !isTouched ? goTo("shake.html") : showProblem(problem)));
+}
+
+begin();

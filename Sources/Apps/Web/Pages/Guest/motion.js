@@ -1,3 +1,6 @@
+import { t } from "./language.js";
+import { isApple } from "./phone.js";
+
 const GRAVITY = 9.80665;
 const RADIANS_PER_DEGREE = Math.PI / 180;
 /** Two seconds of samples. The host has no use for older ones. */
@@ -6,7 +9,11 @@ const MOST_WAITING = 128;
 const LIVELY_ACCELERATION = 0.25;
 const LIVELY_ROTATION = 2.5;
 const LIVELY_MILLISECONDS = 1000;
-const FIRST_SAMPLE_MILLISECONDS = 2000;
+/** A sensor counts as missing if it gives fewer samples in this time, too few to show a shake. */
+const CHECK_MILLISECONDS = 2000;
+const FEWEST_SAMPLES = 20;
+/** An event that claims to be older than this was stamped by another clock than the page's. */
+const OLDEST_MILLISECONDS = 500;
 
 /** The phone's motion sensor, and the samples that wait to be sent. */
 export class Motion {
@@ -15,7 +22,14 @@ export class Motion {
   /** @type {number[] | null} */
   #gravity = null;
   #livelyUntil = 0;
+  #count = 0;
+  #isStarted = false;
 
+  /** @type {"unasked" | "working" | "refused" | "missing"} */
+  state = "unasked";
+  /** While this is set, no sample is sent. */
+  isMuted = false;
+  onState = () => {};
   /** @type {(push: number[]) => void} Gets each sample's acceleration without gravity, in g. */
   onSample = () => {};
   /** Called when the phone begins to move. */
@@ -25,19 +39,31 @@ export class Motion {
     return performance.now() < this.#livelyUntil;
   }
 
-  /**
-   * Call it from a tap, or an iPhone won't ask.
-   * @returns {Promise<"working" | "refused" | "missing">}
-   */
+  /** Call it from a tap, or an iPhone won't ask. */
   async start() {
+    if (this.#isStarted) return;
+    this.#isStarted = true;
     const events = /** @type {{ requestPermission?: () => Promise<string> } | undefined} */ (window.DeviceMotionEvent);
-    if (!events) return "missing";
+    if (!events) return this.#become("missing");
     const permission = await events.requestPermission?.().catch(() => "denied");
-    if (permission === "denied") return "refused";
+    if (permission === "denied") return this.#become("refused");
     addEventListener("devicemotion", (event) => this.#take(event));
-    const deadline = performance.now() + FIRST_SAMPLE_MILLISECONDS;
-    while (!this.#gravity && performance.now() < deadline) await new Promise((resume) => setTimeout(resume, 30));
-    return this.#gravity ? "working" : "missing";
+    // A hidden page gets no events, which says nothing of the sensor.
+    let wasHidden = false;
+    document.addEventListener("visibilitychange", () => {
+      wasHidden = true;
+    });
+    setInterval(() => {
+      if (!wasHidden) this.#become(this.#count < FEWEST_SAMPLES ? "missing" : "working");
+      wasHidden = document.hidden;
+      this.#count = 0;
+    }, CHECK_MILLISECONDS);
+  }
+
+  /** @param {Motion["state"]} state */
+  #become(state) {
+    this.state = state;
+    this.onState();
   }
 
   /** The page's time now, and then each sample: its time, three accelerations and three rates, or NaN for none. */
@@ -50,10 +76,17 @@ export class Motion {
     const { x, y, z } = event.accelerationIncludingGravity ?? {};
     if (typeof x !== "number" || typeof y !== "number" || typeof z !== "number") return;
     const acceleration = [x, y, z].map((value) => value / GRAVITY);
+    // A real sensor always feels gravity.
+    if (!acceleration.every(Number.isFinite) || !acceleration.some(Boolean)) return;
+    this.#count += 1;
+    if (this.state === "unasked") this.#become("working");
+    if (this.isMuted) return;
     const { alpha, beta, gamma } = event.rotationRate ?? {};
     const rotation = [alpha, beta, gamma].map((value) => (value ?? Number.NaN) * RADIANS_PER_DEGREE);
-    // Firefox stamps events by the sensor's clock, which may run ahead of the page's.
-    this.#waiting.push([Math.min(event.timeStamp, performance.now()) / 1000, ...acceleration, ...rotation]);
+    // Firefox stamps events by the sensor's clock, which parts from the page's while the phone sleeps.
+    const age = performance.now() - event.timeStamp;
+    const time = age >= 0 && age < OLDEST_MILLISECONDS ? event.timeStamp : performance.now();
+    this.#waiting.push([time / 1000, ...acceleration, ...rotation]);
     if (this.#waiting.length > MOST_WAITING) this.#waiting.shift();
 
     const gravity = (this.#gravity ?? acceleration).map((value, axis) => value + (acceleration[axis] - value) * 0.1);
@@ -73,11 +106,9 @@ export class Motion {
  * @param {"refused" | "missing"} trouble
  */
 export function motionAdvice(trouble) {
-  // An iPad calls itself a Mac.
-  const isApple = /iPhone|iPad|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 0;
-  if (isApple) return "To shake instead, swipe your browser away, scan the code again, and tap Allow after Start.";
+  if (isApple) return t("To shake instead, swipe your browser away, scan the code again, and tap Allow after Start.");
   if (trouble === "refused" || /Android/.test(navigator.userAgent)) {
-    return "To shake instead, open your browser’s Settings, then Site settings, allow Motion sensors, and reload.";
+    return t("To shake instead, open your browser’s Settings, then Site settings, allow Motion sensors, and reload.");
   }
-  return "This browser gives no motion. To shake instead, open the address on a phone, in Safari or Chrome.";
+  return t("This browser gives no motion. To shake instead, open the address on a phone, in Safari or Chrome.");
 }

@@ -1,82 +1,147 @@
-import { find, fromTemplate, setText } from "./dom.js";
+// The people whom the guest has met: the latest in full, the list of all, and the count that are only on this page.
+import { makeCard, roleOf } from "./card.js";
+import { find, fromTemplate, setText, showProblem } from "./dom.js";
+import { csvFile } from "./files.js";
+import { locale, t, when } from "./language.js";
+import { warnBeforeLeaving } from "./leaving.js";
+import { isApple } from "./phone.js";
 import { showPortrait } from "./portrait.js";
+import { adviceForAll, adviceForOne, download, handOver, handOverOnArrival } from "./saving.js";
+import { matches } from "./search.js";
+import { change, loadPeople, remove } from "./storage.js";
 
 /** @typedef {import("./storage.js").Person} Person */
 
-/**
- * Only these kinds of link are ever made, so a card can't plant `javascript:` or add headers to a mail.
- * @type {[string, (text: string) => string | false][]}
- */
-const FACTS = [
-  ["emails", (text) => /^[^\s@]+@[^\s@]+$/.test(text) && `mailto:${encodeURIComponent(text).replace("%40", "@")}`],
-  ["phones", (text) => /^\+?[\d\s().-]+$/.test(text) && `tel:${text.replace(/[^+\d]/g, "")}`],
-  ["links", (text) => /^https?:\/\/\S+$/i.test(text) && text],
-  ["handles", () => false],
-  ["addresses", () => false],
-  ["note", () => false],
-];
+/** After a reload, whoever was met this lately is still shown in full. */
+const JUST_MET_MILLISECONDS = 60_000;
 
-/**
- * @param {string} name
- * @param {Person[]} people
- */
-function download(name, people) {
-  const file = new Blob([people.map((person) => person.vcard).join("")], { type: "text/vcard" });
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(file);
-  const words = name.match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["contact"];
-  link.download = `${[...words.join(" ")].slice(0, 50).join("")}.vcf`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+/** @type {Person[]} The latest first. */
+let everyone = [];
+let justMetSince = Date.now() - JUST_MET_MILLISECONDS;
+const search = /** @type {HTMLInputElement} */ (find("#search"));
+
+const justMet = () => everyone.filter((person) => person.metAt >= justMetSince);
+const onlyHere = () => everyone.filter((person) => !person.isHandedOver);
+
+/** @param {Person[]} people */
+function save(people) {
+  return handOver(people).catch(showProblem).finally(showSaving);
 }
 
 /** @param {Person} person */
-function makeCard(person) {
-  const card = fromTemplate("card");
-  showPortrait(find(".avatar", card), person.name, person.picture);
-  find(".name", card).textContent = person.name;
-  find(".role", card).textContent = [...person.fields.title, ...person.fields.organisation].join(" · ");
-  for (const [field, address] of FACTS) {
-    // A card that was stored by an earlier version lacks the newer fields.
-    for (const text of person.fields[field] ?? []) {
-      const href = address(text);
-      const link = href && Object.assign(document.createElement("a"), { href, target: "_blank", rel: "noreferrer" });
-      const line = find(".facts", card).appendChild(document.createElement("li"));
-      line.dir = "auto";
-      (link ? line.appendChild(link) : line).textContent = text;
-    }
-  }
-  find("button", card).onclick = () => download(person.name, [person]);
+function cardWithButtons(person) {
+  const card = makeCard(person);
+  card.dataset.id = String(person.id);
+  find(".save", card).onclick = () => save([person]);
   return card;
+}
+
+/** @param {Person} person */
+function makeArrival(person) {
+  const card = cardWithButtons(person);
+  const noteButton = fromTemplate("add-note");
+  noteButton.onclick = () => {
+    search.value = "";
+    showMatches();
+    const row = find(`#list > [data-id="${person.id}"]`);
+    open(row, person);
+    find("textarea", row).focus();
+  };
+  card.append(noteButton);
+  return card;
+}
+
+/**
+ * A row gets its card only when it is first opened, since there may be hundreds.
+ * @param {HTMLElement} row
+ * @param {Person} person
+ */
+function open(row, person) {
+  find("details", row).setAttribute("open", "");
+  if (row.querySelector(".card")) return;
+  const card = cardWithButtons(person);
+  const remarks = fromTemplate("remarks");
+  const note = /** @type {HTMLTextAreaElement} */ (find("textarea", remarks));
+  note.value = person.ownNote ?? "";
+  // A copy that the phone already has lacks the note.
+  note.oninput = () => change([person], { ownNote: note.value, isHandedOver: false }).then(showSaving, showProblem);
+  find(".remove", remarks).onclick = async () => {
+    if (confirm(t("Remove {{name}} from this page?", { name: person.name }))) await remove(person).then(refreshPeople);
+  };
+  find(".saving", card).before(find("label", remarks));
+  card.append(find(".remove", remarks));
+  find("details", row).append(card);
+  showSaving();
 }
 
 /** @param {Person} person */
 function makeRow(person) {
   const row = fromTemplate("row");
-  const met = new Date(person.metAt);
-  const isToday = met.toDateString() === new Date().toDateString();
+  row.dataset.id = String(person.id);
   showPortrait(find(".avatar", row), person.name, person.picture);
-  find(".name", row).textContent = person.name;
-  find("time", row).textContent = met.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
-  const details = find("details", row);
-  details.addEventListener("toggle", () => details.append(makeCard(person)), { once: true });
+  find(".name bdi", row).textContent = person.name;
+  find(".role bdi", row).textContent = roleOf(person);
+  find("time", row).textContent = when(person.metAt);
+  const details = /** @type {HTMLDetailsElement} */ (find("details", row));
+  details.ontoggle = () => details.open && open(row, person);
   return row;
 }
 
-/** @param {Person[]} people */
-export function showJustMet(people) {
-  find("#arrival").replaceChildren(...people.map(makeCard));
-  document.body.classList.toggle("just-met", people.length > 0);
+function showMatches() {
+  const rows = /** @type {HTMLElement[]} */ ([...find("#list").children]);
+  for (const [index, row] of rows.entries()) row.hidden = !matches(everyone[index], search.value);
+  find("#no-match").hidden = rows.some((row) => !row.hidden);
 }
 
-/**
- * @param {Person[]} people The latest first.
- * @param {number} since Those met from this time on are shown in full.
- */
-export function showPeople(people, since) {
-  showJustMet(people.filter((person) => person.metAt >= since));
-  find("#met").hidden = people.length === 0;
-  setText(find("#count"), String(people.length));
-  find("#list").replaceChildren(...people.map(makeRow));
-  find("#save-all").onclick = () => download("shakematch contacts", people);
+/** Whatever depends on which cards the phone has been handed. */
+function showSaving() {
+  for (const person of everyone) {
+    for (const node of document.querySelectorAll(`[data-id="${person.id}"]`)) {
+      node.classList.toggle("only-here", !person.isHandedOver);
+      if (!node.matches(".card")) continue;
+      setText(find(".advice", node), adviceForOne(person));
+      find(".save", node).classList.toggle("primary", isApple || !person.isHandedOver);
+    }
+  }
+  const waiting = onlyHere();
+  find("#only-here").hidden = waiting.length === 0;
+  setText(find("#only-here b"), t("{{count}} cards are only on this page", { count: waiting.length }));
+  const advice = waiting.length === 1 ? adviceForOne(waiting[0]) : adviceForAll();
+  setText(find("#only-here small"), isApple ? advice : "");
 }
+
+/** Words it all again. */
+export function showPeople() {
+  find("#arrival").replaceChildren(...justMet().map(makeArrival));
+  document.body.classList.toggle("just-met", justMet().length > 0);
+  document.body.classList.toggle("has-people", everyone.length > 0);
+  setText(find("#count"), everyone.length.toLocaleString(locale));
+  setText(find("#advice"), adviceForAll());
+  find("#list").replaceChildren(...everyone.map(makeRow));
+  showMatches();
+  showSaving();
+}
+
+export async function refreshPeople() {
+  everyone = await loadPeople();
+  showPeople();
+}
+
+/** Makes room for the next shake. */
+export function forgetJustMet() {
+  justMetSince = Date.now();
+  showPeople();
+}
+
+/** @param {number} id Of someone who has just been stored. */
+export async function welcome(id) {
+  await refreshPeople();
+  find("#arrival .name")?.focus({ preventScroll: true });
+  for (const person of everyone.filter((each) => each.id === id)) await handOverOnArrival(person).finally(showSaving);
+}
+
+search.oninput = showMatches;
+find("#save-all").onclick = () => save(everyone);
+find("#save-rest").onclick = () => save(onlyHere());
+find("#save-table").onclick = () => download(csvFile(everyone));
+warnBeforeLeaving(() => onlyHere().length > 0);

@@ -1,27 +1,25 @@
+import { cue, offerSound } from "./cues.js";
 import { find, setText, showProblem } from "./dom.js";
+import { followLanguage, t } from "./language.js";
+import { goTo, reload } from "./leaving.js";
 import { Motion, motionAdvice } from "./motion.js";
-import { showJustMet, showPeople } from "./people.js";
+import { forgetJustMet, refreshPeople, showPeople, welcome } from "./people.js";
+import { isApple } from "./phone.js";
 import { showPortrait } from "./portrait.js";
 import { Question } from "./question.js";
-import { isAsking, toneOf } from "./status.js";
-import { loadOwn, loadPeople, wipe } from "./storage.js";
+import { adviceAtStart } from "./saving.js";
+import { isAsking, toneOf, wordsOf } from "./status.js";
+import { loadOwn, wipe } from "./storage.js";
 import { Visit } from "./visit.js";
 
 /** @typedef {import("./status.js").Status} Status */
 
-/** @type {Record<string, number[]>} By phase or instruction: milliseconds on and off. */
-const BUZZES = { choose: [80], compareCode: [80], exchanged: [250], noMatch: [60, 120, 60], failed: [60, 120, 60] };
-/** After a reload, whoever was met this lately is still shown in full. */
-const JUST_MET_MILLISECONDS = 60_000;
-
 const motion = new Motion();
-/** @type {"unasked" | "working" | "refused" | "missing"} */
-let sensor = "unasked";
-/** @type {Status | null} */
+/** @type {Status | null} Null while the host can't be reached. */
 let shown = null;
-let justMetSince = Date.now() - JUST_MET_MILLISECONDS;
 /** @type {unknown} Why the last card wasn't kept. */
 let storageProblem = "";
+let hasTyped = false;
 let level = 0;
 
 /** @param {number[]} push */
@@ -39,10 +37,10 @@ function moveMeter(push) {
  * @returns {string[]}
  */
 function words() {
-  if (shown && (sensor === "working" || shown.phase !== "ready")) return [shown.headline, shown.detail];
-  if (sensor === "working") return ["One moment", "Looking for the host."];
-  if (sensor === "unasked") return ["Ready?", "Let this page feel your phone move. Nothing else is asked for."];
-  return ["No motion", "Press the button at the moment when your partner shakes or presses."];
+  if (shown && (motion.state === "working" || shown.phase !== "ready")) return wordsOf(shown);
+  if (motion.state === "working") return [t("One moment"), t("Looking for the host.")];
+  if (motion.state === "unasked") return [t("Ready?"), t("Let this page feel your phone move.")];
+  return [t("No motion"), t("Press the button at the moment when your partner shakes or presses.")];
 }
 
 function show() {
@@ -54,10 +52,13 @@ function show() {
   find("#progress").setAttribute("value", String(shown?.progress ?? 0));
   document.body.classList.toggle("asking", shown !== null && isAsking(shown));
 
-  const trouble = sensor === "refused" || sensor === "missing" ? sensor : null;
-  find("#start").hidden = sensor !== "unasked";
-  find("#press").hidden = !trouble;
-  setText(find("#help"), trouble ? motionAdvice(trouble) : "");
+  const { state } = motion;
+  const trouble = state === "refused" || state === "missing" ? state : null;
+  find("#start").hidden = state !== "unasked";
+  find("#press").hidden = state === "unasked";
+  find("#press").className = trouble || shown?.suggestsButton ? "primary large" : "quiet";
+  const help = shown?.suggestsButton ? t("If shaking doesn’t work, press as your partner shakes or presses.") : "";
+  setText(find("#help"), trouble ? motionAdvice(trouble) : state === "unasked" ? adviceAtStart() : help);
 }
 
 /** @param {Status | null} status */
@@ -67,21 +68,36 @@ function isSearching(status) {
 
 /** @param {Status} status */
 function take(status) {
-  for (const key of /** @type {const} */ (["phase", "instruction"])) {
-    if (shown && status[key] !== shown[key] && BUZZES[status[key]]) navigator.vibrate?.(BUZZES[status[key]]);
-  }
+  const hasBecome = (/** @type {"phase" | "instruction"} */ key, /** @type {string[]} */ values) =>
+    shown !== null && status[key] !== shown[key] && values.includes(status[key]);
+  if (hasBecome("instruction", ["choose", "compareCode"])) cue("question");
+  if (hasBecome("phase", ["noMatch", "failed"])) cue("miss");
   if (isSearching(status) && !isSearching(shown)) {
-    justMetSince = Date.now();
     storageProblem = "";
-    showJustMet([]);
+    forgetJustMet();
     scrollTo(0, 0);
   }
   shown = status;
   show();
 }
 
-async function refreshPeople() {
-  showPeople(await loadPeople(), justMetSince);
+/**
+ * While the guest types in the list, it has the screen to itself and the phone isn't shaken.
+ * @param {boolean} isTyping
+ */
+function setTyping(isTyping) {
+  motion.isMuted = isTyping;
+  document.body.classList.toggle("typing", isTyping);
+  if (isTyping) document.activeElement?.scrollIntoView({ block: "center" });
+  else scrollTo(0, 0);
+  forgetTyping();
+}
+
+/** An iPhone that is shaken after typing offers to undo it, until it loads another document. That needs the host. */
+function forgetTyping() {
+  if (!isApple || !hasTyped || motion.isMuted || !shown || isSearching(shown)) return;
+  hasTyped = false;
+  reload();
 }
 
 /** The browser lets go of this whenever the page is hidden. */
@@ -90,48 +106,83 @@ function keepScreenAwake() {
   if (!document.hidden) wakeLock?.request("screen").catch(() => {});
 }
 
-/** @param {import("./storage.js").Own} own */
-function begin(own) {
-  const visit = new Visit(own, motion);
-  const question = new Question(find("#question"), (action, body) => visit.tell(action, body));
+/**
+ * @param {Visit} visit
+ * @param {Question} question
+ */
+function follow(visit, question) {
   visit.onStatus = (status) => {
     take(status);
     question.show(status);
+    forgetTyping();
   };
-  visit.onConnection = (problem) => showProblem(problem || storageProblem);
-  visit.onCard = async (problem) => {
-    storageProblem = problem ?? "";
-    await refreshPeople();
-    find("#arrival .name")?.focus({ preventScroll: true });
-  };
-  motion.onSample = (push) => {
-    moveMeter(push);
-    if (sensor === "working") return;
-    sensor = "working";
+  visit.onConnection = (problem) => {
+    showProblem(problem || storageProblem);
+    document.body.classList.toggle("offline", Boolean(problem));
+    if (!problem) return;
+    shown = null;
     show();
   };
-  find("#start").onclick = async () => {
+  visit.onCard = async (id) => {
+    cue("arrival");
+    await welcome(id).catch(showProblem);
+  };
+  visit.onCardLost = (problem) => {
+    storageProblem = problem;
+  };
+}
+
+/** @param {Visit} visit */
+function listen(visit) {
+  motion.onSample = moveMeter;
+  motion.onState = show;
+  find("#start").onclick = () => {
     // WebKit grants this only soon after a tap, so it goes before the question about motion.
     keepScreenAwake();
-    sensor = await motion.start();
-    show();
+    motion.start();
   };
   find("#press").onclick = () => visit.tell("press");
+  find("#own").onclick = () => goTo("./");
+  find("#met").addEventListener("focusin", ({ target }) => {
+    if (target instanceof Element && target.matches("input, textarea")) setTyping(true);
+  });
+  find("#met").oninput = () => {
+    hasTyped = true;
+  };
+  find("#back").onclick = () => setTyping(false);
   find("#wipe").onclick = async () => {
     await visit.end();
     await wipe();
-    location.replace("./");
+    goTo("./");
   };
   document.addEventListener("visibilitychange", keepScreenAwake);
   addEventListener("unhandledrejection", (event) => showProblem(event.reason));
-  // A page that the Back button brings out of the browser's cache may hold a card that was since changed or wiped.
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
+}
+
+/** @param {import("./storage.js").Own} own */
+async function begin(own) {
+  const visit = new Visit(own, motion);
+  const question = new Question(find("#question"), (action, body) => visit.tell(action, body));
+  await followLanguage(find("#language"), () => {
+    show();
+    showPeople();
+  });
+  follow(visit, question);
+  listen(visit);
+  offerSound(find("#sound"));
   showPortrait(find("#own-picture"), own.profile.userName ?? "", own.profile.userImage);
   show();
-  refreshPeople();
+  await refreshPeople().catch(visit.onCardLost);
+  find("main").hidden = false;
+  if (location.hash === "#met") find("#met").scrollIntoView();
+  history.replaceState(null, "", location.pathname);
+  // A page that the Back button brings out of the browser's cache may hold a card that was since changed or wiped.
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted) JSON.stringify(loadOwn()) === JSON.stringify(own) ? refreshPeople() : goTo("./");
+  });
   visit.run();
 }
 
 const own = loadOwn();
 if (own) begin(own);
-else location.replace("./");
+else goTo("./");

@@ -1,4 +1,5 @@
 import { ask, Refusal } from "./ask.js";
+import { greetHost } from "./host.js";
 import { isAsking } from "./status.js";
 import { keep } from "./storage.js";
 
@@ -28,8 +29,10 @@ export class Visit {
   onStatus = () => {};
   /** @type {(problem: unknown) => void} Gets "" when the host answers. */
   onConnection = () => {};
-  /** @type {(problem?: unknown) => void} Called when a card has been kept, or couldn't be. */
-  onCard = () => {};
+  /** @type {(id: number) => Promise<void>} Called when a card has been kept. The sender's receipt waits for it. */
+  onCard = async () => {};
+  /** @type {(problem: unknown) => void} */
+  onCardLost = () => {};
 
   /**
    * @param {import("./storage.js").Own} own
@@ -50,9 +53,11 @@ export class Visit {
     while (!this.#isOver) {
       let pause = SLOW;
       try {
-        if (!document.hidden) pause = await this.#report();
-        failures = 0;
-        this.onConnection("");
+        if (!document.hidden) {
+          pause = await this.#report();
+          failures = 0;
+          this.onConnection("");
+        }
       } catch (error) {
         failures += 1;
         const isForgotten = error instanceof Refusal && error.status === GONE;
@@ -85,7 +90,10 @@ export class Visit {
 
   /** Sends the motion, takes the status, and returns how long to wait before doing so again. */
   async #report() {
-    this.#pass ??= (await ask("join", JSON.stringify(this.#own))).pass;
+    if (!this.#pass) {
+      await greetHost();
+      this.#pass = (await ask("join", JSON.stringify(this.#own))).pass;
+    }
     /** @type {Report} */
     const report = await ask(`visits/${this.#pass}/motion`, this.#motion.takeBatch(), 3);
     this.onStatus(report);
@@ -106,9 +114,9 @@ export class Visit {
     this.#fetching.add(number);
     const card = await ask(`visits/${this.#pass}/cards/${number}`, "").catch(() => null);
     if (card && !this.#isOver) {
-      const problem = await keep(card).catch((/** @type {unknown} */ error) => error);
-      this.onCard(problem);
-      await this.tell(`cards/${number}/${problem ? "lost" : "kept"}`).catch(() => {});
+      const id = await keep(card).catch(this.onCardLost);
+      if (id) await this.onCard(id);
+      await this.tell(`cards/${number}/${id ? "kept" : "lost"}`).catch(() => {});
     }
     this.#fetching.delete(number);
   }

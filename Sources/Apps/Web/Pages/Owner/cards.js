@@ -1,9 +1,11 @@
 import { ask } from "./ask.js";
 import { element, find, fromTemplate, setText, showAvatar, showProblem } from "./dom.js";
+import { entryElement } from "./entry.js";
+import { locale, t, when } from "./language.js";
 
 /**
  * @typedef {{ at: number, text: string, gave?: string }} Occasion
- * @typedef {{ field: string, heading: string, entries: { text: string, label?: string, link?: string }[] }} Row
+ * @typedef {Required<import("./entry.js").Row>} Row
  *
  * @typedef {object} Card A contact, as AddressBook.swift gives it.
  * @property {number} id
@@ -26,13 +28,6 @@ import { element, find, fromTemplate, setText, showAvatar, showProblem } from ".
 const PAGE = 20;
 const MOST_LISTED = 500;
 
-/** @param {number} unixSeconds */
-function when(unixSeconds) {
-  const date = new Date(unixSeconds * 1000);
-  const isToday = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
-}
-
 /**
  * @param {Element} node
  * @param {Card} card
@@ -46,17 +41,11 @@ function fillHeading(node, card, base) {
 }
 
 /**
- * A field's heading and entries, for a description list. The device makes the links, and only of harmless kinds.
+ * A field's heading and entries, for a description list.
  * @param {Row} row
  */
-export function rowElements({ heading, entries }) {
-  const values = entries.map(({ text, label, link }) => {
-    const value = element("dd", link ? "" : text, { dir: "auto" });
-    if (link) value.append(element("a", text, { href: link, target: "_blank", rel: "noopener noreferrer" }));
-    if (label) value.append(element("bdi", label, { className: "label" }));
-    return value;
-  });
-  return [element("dt", heading), ...values];
+function rowElements({ field, heading, entries }) {
+  return [element("dt", t(heading)), ...entries.map((entry) => entryElement("dd", field, entry))];
 }
 
 /**
@@ -70,12 +59,12 @@ export function makeCard(card, base, badge = "") {
   setText(find(".badge", node), badge);
   find(".namesake", node).hidden = !card.hasNamesake;
   find("dl", node).append(...card.rows.flatMap(rowElements));
-  const times = card.timesMet > 1 ? `Met ${card.timesMet} times, last` : "Met";
-  const last = when(card.receivedAt);
-  setText(
-    find(".met", node),
-    card.isImported ? `Imported ${last}` : `${times} ${last} · key ${card.device.slice(0, 8)}`,
-  );
+  const values = { when: when(card.receivedAt * 1000), count: card.timesMet, key: card.device.slice(0, 8) };
+  const met =
+    card.timesMet > 1
+      ? t("Met {{count}} times, last {{when}} · key {{key}}", values)
+      : t("Met {{when}} · key {{key}}", values);
+  setText(find(".met", node), card.isImported ? t("Imported {{when}}", values) : met);
   find("footer a", node).setAttribute("href", `${base}vcards/${card.id}`);
   return node;
 }
@@ -104,11 +93,11 @@ async function viewContact(listed, base, onSaved) {
       saved = input.value;
       try {
         showPast(viewer, await ask(address, JSON.stringify({ [name]: saved })));
-        setText(outcome, "Saved.");
+        setText(outcome, t("Saved."));
         onSaved();
       } catch (error) {
         saved = before;
-        setText(outcome, `Not saved. ${/** @type {Error} */ (error).message}`);
+        setText(outcome, `${t("Not saved.")} ${/** @type {Error} */ (error).message}`);
         if (!viewer.open) showProblem(outcome.textContent ?? "");
       }
     };
@@ -131,10 +120,15 @@ async function viewContact(listed, base, onSaved) {
 function showPast(viewer, card) {
   const meetings = card.meetings.map(({ at, text, gave }) => ({
     at,
-    text: `met${text ? ` at ${text}` : ""}${gave ? `, and got your card “${gave}”` : ""}`,
+    text: [
+      text ? t("met at {{event}}", { event: text }) : t("met"),
+      gave && t("got your card “{{name}}”", { name: gave }),
+    ]
+      .filter(Boolean)
+      .join(" · "),
   }));
   const past = [...meetings, ...card.changes].sort((a, b) => b.at - a.at);
-  const lines = past.flatMap(({ at, text }) => [element("dt", when(at)), element("dd", text)]);
+  const lines = past.flatMap(({ at, text }) => [element("dt", when(at * 1000)), element("dd", text)]);
   find(".past", viewer).hidden = past.length < 2 && !card.meetings[0]?.gave;
   find(".past dl", viewer).replaceChildren(...lines);
 }
@@ -188,11 +182,12 @@ export class ContactList {
    * @param {string} search
    */
   #showTotal(total, listed, search) {
-    setText(find(".total", this.#root), total.toLocaleString());
+    setText(find(".total", this.#root), total.toLocaleString(locale));
     find(".more", this.#root).hidden = total === listed || this.#count === MOST_LISTED;
     let remark = "";
-    if (total === 0) remark = search ? "No contact matches." : "Nobody yet. Cards that you receive are kept here.";
-    if (total > listed && this.#count === MOST_LISTED) remark = "Search to find the others.";
+    if (total === 0)
+      remark = search ? t("No contact matches.") : t("Nobody yet. Cards that you receive are kept here.");
+    if (total > listed && this.#count === MOST_LISTED) remark = t("Search to find the others.");
     setText(find(".empty", this.#root), remark);
     for (const [selector, route] of Object.entries({ ".download": "vcards", ".outlook": "outlook" })) {
       const link = find(selector, this.#root);
@@ -205,9 +200,9 @@ export class ContactList {
   #row(card) {
     const node = fromTemplate("row");
     fillHeading(node, card, this.#base);
-    let remark = card.timesMet > 1 ? `${card.timesMet} times` : "";
-    if (card.hasNamesake) remark = "same name as another";
-    setText(find(".when", node), `${when(card.receivedAt)}\n${remark}`);
+    let remark = card.timesMet > 1 ? t("{{count}} times", { count: card.timesMet }) : "";
+    if (card.hasNamesake) remark = t("same name as another");
+    setText(find(".when", node), `${when(card.receivedAt * 1000)}\n${remark}`);
     find("button", node).onclick = () => viewContact(card, this.#base, () => this.load());
     return node;
   }

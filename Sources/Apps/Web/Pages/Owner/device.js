@@ -1,21 +1,26 @@
 import { ask } from "./ask.js";
 import { ContactList, makeCard } from "./cards.js";
-import { showOwnCode } from "./codes.js";
 import { element, find, fromTemplate, pictureSource, setText, showAvatar } from "./dom.js";
 import { editProfile, showOwnCards } from "./editor.js";
 import { Gift } from "./gift.js";
+import { locale, t } from "./language.js";
+import { showOwnCode } from "./own-code.js";
 import { Plot } from "./plot.js";
 import { Question } from "./question.js";
-import { isAsking, toneOf } from "./status.js";
+import { isAsking, toneOf, wordsOf } from "./status.js";
 
 /**
  * @typedef {import("./status.js").Status} Status
  * @typedef {import("./gift.js").View & { warnings: string[], needsCard: boolean, motion: number[][] }} View
  */
 
-/** @type {Record<string, string>} */
-const PEER_WORDS = { sent: "has your card", matched: "is a match", shaking: "is shaking", notShaking: "is near" };
 const MOST_PEERS_SHOWN = 8;
+const SECONDS = {
+  style: /** @type {const} */ ("unit"),
+  unit: "second",
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+};
 
 /** One device's part of the page. */
 export class Device {
@@ -66,9 +71,14 @@ export class Device {
     this.part(".live").dataset.tone = toneOf(status);
     this.root.classList.toggle("asking", isAsking(status));
     this.root.classList.toggle("shaking", status.isShaking);
-    setText(this.part(".headline"), needsCard ? "Welcome!" : status.headline);
-    setText(this.part(".detail"), needsCard ? "Fill in the card that you want to give." : status.detail);
-    setText(this.part(".source"), status.motionSource ? `Motion: ${status.motionSource}` : "No motion sensor");
+    this.root.classList.toggle("suggests-button", Boolean(status.suggestsButton));
+    const [headline, detail] = needsCard
+      ? [t("Welcome!"), t("Fill in the card that you want to give.")]
+      : wordsOf(status);
+    setText(this.part(".headline"), headline);
+    setText(this.part(".detail"), detail);
+    const source = status.motionSource;
+    setText(this.part(".source"), source ? t("Motion: {{source}}", { source }) : t("No motion sensor"));
     setText(this.part(".warnings"), warnings.join("\n"));
     setText(this.part(".notice"), warnings.includes(status.notice ?? "") ? "" : (status.notice ?? ""));
     this.plot.add(motion, now);
@@ -101,7 +111,7 @@ export class Device {
    */
   #showSwitch(isPaused, needsCard) {
     this.#isPaused = isPaused;
-    setText(this.part(".pause"), isPaused ? "Resume" : "Pause");
+    setText(this.part(".pause"), isPaused ? t("Resume") : t("Pause"));
     this.part(".pause").hidden = needsCard;
     this.part(".shake").hidden = isPaused;
   }
@@ -116,7 +126,7 @@ export class Device {
     ["shaking", "matched", "received", "sent"].forEach((step, index) => {
       const seconds = steps[step];
       timed[index].classList.toggle("reached", seconds !== undefined);
-      setText(find("small", timed[index]), seconds === undefined ? "" : `${seconds.toFixed(2)} s`);
+      setText(find("small", timed[index]), seconds === undefined ? "" : seconds.toLocaleString(locale, SECONDS));
     });
     Object.assign(this.part("progress"), { hidden: progress === undefined, value: progress ?? 0 });
   }
@@ -126,15 +136,23 @@ export class Device {
     const wanted = JSON.stringify([peers, names]);
     if (this.#peersShown === wanted) return;
     this.#peersShown = wanted;
-    const order = Object.keys(PEER_WORDS);
+    /** @type {Record<string, string>} */
+    const words = {
+      sent: t("has your card"),
+      matched: t("is a match"),
+      shaking: t("is shaking"),
+      notShaking: t("is near"),
+    };
+    const order = Object.keys(words);
     const sorted = Object.entries(peers).sort(([, a], [, b]) => order.indexOf(a) - order.indexOf(b));
     const items = sorted.slice(0, MOST_PEERS_SHOWN).map(([id, state]) => {
-      const item = element("li", ` ${PEER_WORDS[state]}`);
-      item.prepend(element("bdi", names[id] ?? `Device ${id.slice(0, 6)}`));
+      const item = element("li", ` ${words[state]}`);
+      item.prepend(element("bdi", names[id] ?? t("Device {{id}}", { id: id.slice(0, 6) })));
       item.dataset.state = state;
       return item;
     });
-    if (sorted.length > items.length) items.push(element("li", `and ${sorted.length - items.length} more`));
+    if (sorted.length > items.length)
+      items.push(element("li", t("and {{count}} more", { count: sorted.length - items.length })));
     this.part(".peers").replaceChildren(...items);
   }
 
@@ -147,7 +165,7 @@ export class Device {
     // The contact may have been deleted since it came.
     const card = arrival && (await ask(`${this.base}contacts/${arrival.contact}`).catch(() => null));
     if (this.#arrivalShown !== wanted) return;
-    const badge = arrival?.isNew ? "New contact" : "Met again";
+    const badge = arrival?.isNew ? t("New contact") : t("Met again");
     this.part(".arrival").replaceChildren(...(card ? [makeCard(card, this.base, badge)] : []));
   }
 }

@@ -1,6 +1,7 @@
 import { ask } from "./ask.js";
 import { element, find, pictureSource, setText, showAvatar } from "./dom.js";
 import { choiceControl, fieldControl } from "./fields.js";
+import { t } from "./language.js";
 
 const MOST_PICTURE_BYTES = 32 << 20;
 
@@ -72,7 +73,7 @@ export async function editProfile(base, onChanged) {
     await ask(`${base}profile`, JSON.stringify(changes));
     onChanged();
     const { warnings } = await ask(`${base}profile`);
-    const doubt = warnings.length > 0 ? `Saved, but check this. ${warnings.join(" ")}` : "";
+    const doubt = warnings.length > 0 ? `${t("Saved, but check this.")} ${warnings.join(" ")}` : "";
     // The same doubt isn't raised twice: saving again means that it is right.
     if (!doubt || doubt === part(".doubt").textContent) dialog.close();
     setText(part(".doubt"), doubt);
@@ -84,7 +85,7 @@ export async function editProfile(base, onChanged) {
     await editProfile(base, onChanged);
   }
 
-  setText(part("h2"), cards.length > 1 ? `Your card: ${card}` : "Your card");
+  setText(part("h2"), cards.length > 1 ? t("Your card: {{name}}", { name: card }) : t("Your card"));
   part(".fields").replaceChildren(...fields.flatMap((control) => control.nodes));
   part(".choices").hidden = choices.length === 0;
   part(".choices div").replaceChildren(...choices.flatMap((control) => control.nodes));
@@ -96,23 +97,23 @@ export async function editProfile(base, onChanged) {
   part(".choose").onclick = () => chooser.click();
   part(".remove").onclick = () => setPicture(null);
   part(".cancel").onclick = () => dialog.close();
-  part(".start").onclick = () => attempt("Not started.", startCard);
+  part(".start").onclick = () => attempt(t("Not started."), startCard);
   input("newCard").onkeydown = (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
     part(".start").click();
   };
   chooser.onchange = () =>
-    attempt("Cannot use that picture.", async () => {
+    attempt(t("Cannot use that picture."), async () => {
       const file = chooser.files?.[0];
       chooser.value = "";
       if (!file) return;
-      if (file.size > MOST_PICTURE_BYTES) throw new Error("It is over 32 MiB. Scale it down first.");
+      if (file.size > MOST_PICTURE_BYTES) throw new Error(t("It is over 32 MiB. Scale it down first."));
       setPicture(await ask("picture", file));
     });
   part("form").onsubmit = (event) => {
     event.preventDefault();
-    attempt("Not saved.", save);
+    attempt(t("Not saved."), save);
   };
   if (!dialog.open) dialog.showModal();
   input("userName").focus();

@@ -1,6 +1,7 @@
 // The editor's controls, made from the device's own description of a card's fields (CardEditor.swift).
 
 import { element } from "./dom.js";
+import { t } from "./language.js";
 
 /**
  * @typedef {object} Field
@@ -16,22 +17,27 @@ import { element } from "./dom.js";
  * @typedef {{ nodes: HTMLElement[], collect: (changes: Changes) => void }} Control
  */
 
-/**
- * The parts that always have a box. Any other has one only while it holds something.
- * @type {Record<string, string>}
- */
-const USUAL_PARTS = {
-  label: "Label, such as work",
-  family: "Family name",
-  given: "Given name",
-  street: "Street",
-  city: "City",
-  region: "Region",
-  postcode: "Postcode",
-  country: "Country",
-};
-/** @type {Record<string, string>} */
-const RARE_PARTS = { middle: "Middle name", prefix: "Prefix", suffix: "Suffix", extended: "Flat", poBox: "PO box" };
+/** These parts have a box only while they hold something. */
+const RARE_PARTS = ["middle", "prefix", "suffix", "extended", "poBox"];
+
+/** @returns {Record<string, string>} */
+function partLabels() {
+  return {
+    label: t("Label, such as work"),
+    family: t("Family name"),
+    given: t("Given name"),
+    middle: t("Middle name"),
+    prefix: t("Prefix"),
+    suffix: t("Suffix"),
+    street: t("Street"),
+    city: t("City"),
+    region: t("Region"),
+    postcode: t("Postcode"),
+    country: t("Country"),
+    extended: t("Flat"),
+    poBox: t("PO box"),
+  };
+}
 
 /**
  * @param {Field} field
@@ -51,7 +57,7 @@ export function choiceControl({ row, isGiven }) {
   const box = /** @type {HTMLInputElement} */ (element("input", "", { type: "checkbox", checked: isGiven }));
   const texts = row.entries.map(({ text, label }) => (label ? `${text} (${label})` : text));
   const node = element("label", "");
-  node.append(box, element("bdi", `${row.heading}: ${texts.join("; ")}`));
+  node.append(box, element("bdi", `${t(row.heading)}: ${texts.join("; ")}`));
   return {
     nodes: [node],
     collect(changes) {
@@ -70,11 +76,11 @@ function typedControl({ field, key, heading, example, isList, typed }) {
   const input = textBox(isTall, {
     name: key,
     value: typed.join("\n"),
-    placeholder: `e.g. ${example}`,
+    placeholder: t("e.g. {{example}}", { example }),
     required: field === "name",
   });
   const before = input.value;
-  const node = labelled(isList ? `${heading}, one a line` : heading, input);
+  const node = labelled(isList ? t("{{field}}, one a line", { field: t(heading) }) : t(heading), input);
   node.classList.toggle("wide", field === "name" || field === "note");
   return {
     nodes: [node],
@@ -92,20 +98,20 @@ function typedControl({ field, key, heading, example, isList, typed }) {
  */
 function partedControl({ key, heading, isList, parts }, profile) {
   const node = element("fieldset", "", { className: "wide", name: key });
-  const more = element("button", `Add ${heading.toLowerCase()}`, { type: "button" });
+  const more = element("button", t("Add one"), { type: "button" });
   /** @type {HTMLInputElement[][]} */
   const entries = [];
   /** @param {Record<string, string>} entry */
   function add(entry) {
-    const shown = (isList ? ["label", ...parts] : parts).filter((part) => part in USUAL_PARTS || entry[part]);
+    const shown = (isList ? ["label", ...parts] : parts).filter((part) => !RARE_PARTS.includes(part) || entry[part]);
     const inputs = shown.map((name) => textBox(entry[name]?.includes("\n"), { name, value: entry[name] ?? "" }));
     const group = element("div", "", { className: "parts" });
-    group.append(...inputs.map((input) => labelled(USUAL_PARTS[input.name] ?? RARE_PARTS[input.name], input)));
+    group.append(...inputs.map((input) => labelled(partLabels()[input.name], input)));
     node.insertBefore(group, isList ? more : null);
     entries.push(inputs);
     return inputs;
   }
-  node.append(element("legend", heading), ...(isList ? [more] : []));
+  node.append(element("legend", t(heading)), ...(isList ? [more] : []));
   for (const entry of isList ? (profile[key] ?? []) : [profile[key] ?? {}]) add(entry);
   more.onclick = () => add({})[0].focus();
   return {

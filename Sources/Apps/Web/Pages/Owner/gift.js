@@ -1,4 +1,5 @@
 import { element } from "./dom.js";
+import { t } from "./language.js";
 
 /**
  * @typedef {{ name?: string, fields: string[] }} Summary A card, and the fields that it would give.
@@ -16,7 +17,7 @@ export class Gift {
   /** @param {HTMLElement} root */
   constructor(root) {
     this.#root = root;
-    const label = element("label", "A yes gives");
+    const label = element("label", t("A yes gives"));
     label.append(this.#menu);
     root.append(label, this.#boxes);
   }
@@ -38,11 +39,13 @@ export class Gift {
 
     const nothing = usual.fields.length > 0 ? [{ fields: [] }] : [];
     this.#cards = [usual, ...cards.filter((card) => card.name !== usual.name), ...nothing];
-    const titles = this.#cards.map(({ name, fields }) => (fields.length > 0 ? `Your card “${name}”` : "Nothing"));
+    const titles = this.#cards.map(({ name, fields }) =>
+      fields.length > 0 ? t("Your card “{{name}}”", { name: name ?? "" }) : t("Nothing"),
+    );
     this.#menu.replaceChildren(...titles.map((title) => element("option", title)));
     const showFields = () => {
       const { fields } = this.#cards[this.#menu.selectedIndex];
-      this.#boxes.replaceChildren(...fields.map((field) => tickBox(field, headings[field])));
+      this.#boxes.replaceChildren(...fields.map((field) => tickBox(field, t(headings[field]))));
     };
     this.#menu.onchange = showFields;
     showFields();

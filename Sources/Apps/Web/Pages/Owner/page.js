@@ -1,7 +1,8 @@
 import { ask } from "./ask.js";
-import { showPoster } from "./codes.js";
 import { Device } from "./device.js";
 import { find, showProblem } from "./dom.js";
+import { followLanguage, t } from "./language.js";
+import { showPoster } from "./poster.js";
 
 /**
  * @typedef {object} State
@@ -10,7 +11,7 @@ import { find, showProblem } from "./dom.js";
  * @property {boolean} [canPlayAgain]
  * @property {"owner" | "kiosk" | "wall"} audience
  * @property {string} [wallPath]
- * @property {import("./codes.js").Poster} [poster]
+ * @property {import("./poster.js").Poster} [poster]
  */
 
 /** @type {Device[]} */
@@ -22,8 +23,8 @@ const darkColours = /** @type {HTMLLinkElement} */ (find("#dark"));
 /** @param {boolean} isDark */
 function setTheme(isDark) {
   darkColours.media = isDark ? "all" : "not all";
-  themeButton.textContent = isDark ? "Light" : "Dark";
-  themeButton.ariaLabel = `${themeButton.textContent} theme`;
+  themeButton.textContent = isDark ? t("Light") : t("Dark");
+  themeButton.ariaLabel = isDark ? t("Light theme") : t("Dark theme");
   for (const device of devices) device.plot.draw();
 }
 
@@ -47,7 +48,7 @@ async function follow() {
     try {
       state = await ask(`state?since=${devices.map((device) => device.plot.lastTime)}`);
     } catch {
-      showProblem(document.body.dataset.unreachable);
+      showProblem(t(document.body.dataset.unreachable ?? ""));
     }
     if (state && document.body.classList.contains("offline")) showProblem("");
     document.body.classList.toggle("offline", !state);
@@ -58,10 +59,12 @@ async function follow() {
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.onchange = () => setTheme(prefersDark.matches);
-setTheme(prefersDark.matches);
 themeButton.onclick = () => setTheme(darkColours.media !== "all");
 playButton.onclick = () => playButton.ariaDisabled === "false" && ask("play", "");
 // Commands in a terminal may have changed the card or the contacts meanwhile.
 addEventListener("focus", () => Promise.all(devices.map((device) => device.reload())));
 addEventListener("unhandledrejection", (event) => showProblem(event.reason));
-follow();
+followLanguage(find("#language"), () => location.reload()).then(() => {
+  setTheme(prefersDark.matches);
+  follow();
+});

@@ -8,5 +8,5 @@ typedef struct {
     size_t count;
 } shake_file;
 
-/// The built-in file with this path, or NULL.
-const shake_file *_Nullable shake_file_at(const char *_Nonnull path);
+/// The entry after the last file has no path, and ends the table.
+shake_file shake_file_at(long index);
