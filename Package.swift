@@ -51,8 +51,8 @@ let input: [Target] = [
 
     library(
         "ShakeRecordings", in: "Input/Recordings",
-        uses: ["ShakeEvdev", "ShakeText", "ShakeSystem", "CShakeZlib", "CShakeZip"]),
-    unitTests(of: "ShakeRecordings", in: "Input/Recordings"),
+        uses: ["ShakeMotion", "ShakeEvdev", "ShakeText", "ShakeSystem", "CShakeZlib", "CShakeZip"]),
+    unitTests(of: "ShakeRecordings", in: "Input/Recordings", uses: ["ShakeMotion"]),
     cLibrary("Zip", apt: "libzip-dev", pkgConfig: "libzip"),
     cLibrary("Zlib", apt: "zlib1g-dev", pkgConfig: "zlib"),
 
@@ -61,7 +61,7 @@ let input: [Target] = [
     unitTests(of: "ShakeSensors", in: "Input/Sensors"),
     cLibrary("Evdev", apt: "libevdev-dev", pkgConfig: "libevdev"),
 
-    library("ShakeReplay", in: "Input/Replay", uses: ["ShakeRecordings", "ShakeSensors"]),
+    library("ShakeReplay", in: "Input/Replay", uses: ["ShakeMotion", "ShakeRecordings", "ShakeSensors"]),
     unitTests(of: "ShakeReplay", in: "Input/Replay"),
 ]
 
@@ -104,7 +104,8 @@ let storage: [Target] = [
 ]
 
 let engine: [Target] = [
-    library("ShakeMatch", in: "Engine", uses: ["ShakeProtocol", "ShakeReplay", "ShakeStore", "PeerLinksLAN"]),
+    library(
+        "ShakeMatch", in: "Engine", uses: ["ShakeMotion", "ShakeProtocol", "ShakeReplay", "ShakeStore", "PeerLinksLAN"]),
     unitTests(of: "ShakeMatch", in: "Engine"),
 ]
 
@@ -143,7 +144,7 @@ let testTools: [Target] = [
     .target(name: "ShakeTestSupport", path: "Tests/Support/Kit"),
     .executableTarget(name: "NearbyDriver", dependencies: ["NearbyPeers"], path: "Tests/Support/NearbyDriver"),
     .target(
-        name: "ShakeSimulator", dependencies: ["ShakeProtocol", "PeerLinks", "ShakeTestSupport"],
+        name: "ShakeSimulator", dependencies: ["ShakeMotion", "ShakeProtocol", "PeerLinks", "ShakeTestSupport"],
         path: "Tests/Simulation/Simulator"),
     .executableTarget(
         name: "ShakeSimulate", dependencies: ["ShakeSimulator", "ShakeRecordings"], path: "Tests/Simulation/Simulate"),

@@ -267,6 +267,18 @@ def test_one_key_answers_but_not_one_typed_ahead(person, terminal):
     eventually(lambda: terminal.edits_lines)
 
 
+def test_a_key_stands_in_for_the_shake_once_a_peer_has_shaken_alone(person, terminal):
+    aiko, ben = person("Aiko"), person("Ben")
+    second = ben.start("--no-confirm")
+    terminal.run(aiko, second)
+    shake(ben, seconds=0.1)
+    terminal.expect("you can press s")
+    eventually(lambda: not terminal.edits_lines)
+    terminal.type("s")
+    shake(ben)
+    terminal.expect("Press y or n")
+
+
 def test_typed_digits_pick_the_partner(person, terminal):
     aiko, ben, cleo = person("Aiko"), person("Ben"), person("Cleo")
     second, third = meet([ben, cleo], [], [])

@@ -21,24 +21,37 @@ public struct ShakeDetector: Sendable {
     private static let confidentMargin = 2.5
     /// In g. Weaker motion is a hand that only holds the device.
     private static let deliberate = 0.25
+    /// Seconds after a nudge in which another try is expected.
+    private static let retry = 4.0
+    /// The most seconds by which a shake that is found in hindsight may have started earlier.
+    private static let longestHindsight = 3.0
 
     /// The evaluation that the latest sample led to, if it did.
     package private(set) var evaluation: Evaluation?
+    /// Whether `normal` becomes `high` while a shake is expected: during `expectedShake`, and after a nudge.
+    package var adapts = false { didSet { if !adapts { faint = nil } } }
+    /// It may reach into the past. Motion that would have counted then begins a shake now.
+    package var expectedShake: ClosedRange<Double>?
 
     private var network: ShakeNetwork
     private let threshold: Double
+    private let expectantThreshold: Double
     private let attemptThreshold: Double
     private var history = MotionHistory()
     private var twist = TwistCounter()
     private var nudges = NudgeTracker()
     private var eagerNudges = NudgeTracker()
     private var gesture: Gesture?
+    /// The latest motion that would have been a shake, had one been expected.
+    private var faint: Gesture?
+    private var lastNudge = -Double.infinity
     private var lastTime = -Double.infinity
     private var lastEnd = -Double.infinity
 
     private struct Gesture {
-        let start: Double
-        let detected: Double
+        var start: Double
+        var detected: Double
+        let threshold: Double
         /// The squared change in a frame above which it counts as strong.
         let strongChange: Double
         /// The latest times at which it was strong, and at which it scored well enough.
@@ -53,6 +66,7 @@ public struct ShakeDetector: Sendable {
     init(fit: ShakeNetwork.Fit, sensitivity: Sensitivity) {
         network = ShakeNetwork(weights: fit.weights)
         threshold = fit.thresholds[sensitivity] ?? .infinity
+        expectantThreshold = fit.thresholds[sensitivity == .normal ? .high : sensitivity] ?? threshold
         attemptThreshold = fit.attemptThreshold
     }
 
@@ -85,7 +99,7 @@ public struct ShakeDetector: Sendable {
         if let rate = sample.rotationRate,
             let start = twist.add(rate, about: sample.faceAxis, at: time, after: step), !isShaking
         {
-            event = begin(from: start, at: time)
+            event = begin(makeGesture(from: start, at: time, threshold: threshold), at: time)
         }
         guard event == nil, let gesture else { return event }
         let hasFaded =
@@ -97,6 +111,8 @@ public struct ShakeDetector: Sendable {
     public mutating func finish() -> ShakeEvent? {
         let event = end()
         lastTime = -.infinity
+        lastNudge = -.infinity
+        faint = nil
         network.forget()
         nudges = NudgeTracker()
         eagerNudges = NudgeTracker()
@@ -119,17 +135,24 @@ public struct ShakeDetector: Sendable {
         guard ShakeFeatures.isDue(history) else { return nil }
         nudges.advance(to: time)
         eagerNudges.advance(to: time)
+        if nudge != nil { lastNudge = time }
         guard ShakeFeatures.showsMotion(history) else {
             network.forget()
-            return nil
+            return beginIfExpected(at: time)
         }
         let scores = network.evaluate(at: history)
         let evaluation = Evaluation(
-            at: history, margin: scores.shake - threshold, isAttempt: scores.attempt > attemptThreshold)
+            at: history, margin: scores.shake - (gesture?.threshold ?? threshold),
+            isAttempt: scores.attempt > attemptThreshold)
         self.evaluation = evaluation
         if evaluation.isAttempt { nudges.noteAttempt(evaluation) }
         if evaluation.strength > Self.deliberate { eagerNudges.noteAttempt(evaluation) }
-        guard let gesture else { return evaluation.margin > 0 ? begin(from: history.onset, at: time) : nil }
+        guard let gesture else {
+            if adapts, scores.shake > expectantThreshold { noteFaint(at: time) }
+            if let event = beginIfExpected(at: time) { return event }
+            guard evaluation.margin > 0 else { return nil }
+            return begin(makeGesture(from: history.onset, at: time, threshold: threshold), at: time)
+        }
         if evaluation.margin > -Self.hysteresis { self.gesture?.lastConvincing = time }
         if evaluation.margin > Self.confidentMargin || time - gesture.start < Self.usualLength {
             history.freezeBackground()
@@ -138,13 +161,36 @@ public struct ShakeDetector: Sendable {
         return nil
     }
 
-    private mutating func begin(from onset: Double, at time: Double) -> ShakeEvent {
-        let start = max(onset, lastEnd)
-        gesture = Gesture(
-            start: start, detected: time, strongChange: history.meanChange / 6, lastStrong: time, lastConvincing: time)
+    private func makeGesture(from start: Double, at time: Double, threshold: Double) -> Gesture {
+        Gesture(
+            start: start, detected: time, threshold: threshold, strongChange: history.meanChange / 6, lastStrong: time,
+            lastConvincing: time)
+    }
+
+    private mutating func noteFaint(at time: Double) {
+        if let faint, time - faint.lastConvincing < Self.longestPause {
+            self.faint?.lastConvincing = time
+        } else {
+            faint = makeGesture(from: history.onset, at: time, threshold: expectantThreshold)
+        }
+    }
+
+    private mutating func beginIfExpected(at time: Double) -> ShakeEvent? {
+        guard let faint else { return nil }
+        let isRetry = faint.lastConvincing == time && time - lastNudge < Self.retry
+        return isRetry || expectedShake?.contains(faint.lastConvincing) == true ? begin(faint, at: time) : nil
+    }
+
+    private mutating func begin(_ found: Gesture, at time: Double) -> ShakeEvent {
+        var begun = found
+        begun.start = max(found.start, lastEnd, time - Self.longestHindsight)
+        (begun.detected, begun.lastStrong, begun.lastConvincing) = (time, time, time)
+        gesture = begun
+        faint = nil
+        lastNudge = -.infinity
         history.freezeBackground()
         endNudges(at: time)
-        return .began(start: start, detected: time)
+        return .began(start: begun.start, detected: time)
     }
 
     private mutating func end() -> ShakeEvent? {

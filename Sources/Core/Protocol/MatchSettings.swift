@@ -30,6 +30,9 @@ package struct MatchSettings: Sendable {
     /// Past this many shakes in a minute, a device (this one too) stops being a candidate.
     package var shakesPerMinute = 12
 
+    /// Whether a false shake could give the card away, with no person or motion to stop it.
+    var givesOnTimingAlone: Bool { mode != .together && (!asks || trustsThisMachine) }
+
     package init(runID: String, linkKey: String, mode: MatchMode = .pair, room: String = "", asks: Bool = true) {
         self.runID = runID
         self.linkKey = linkKey

@@ -20,6 +20,7 @@ package struct Matcher {
     /// Our own shakes of the last minute.
     private var history: [Span] = []
     private var isShaking = false
+    private var quietRoom = QuietRoom()
     /// Whether the latest shake was one too many, and so has no attempt.
     private var wasTooOften = false
     private var announced: Announcement?
@@ -33,6 +34,17 @@ package struct Matcher {
     package var wantsLinks: Bool { !attempts.isEmpty }
     /// Whether a shake or an exchange is still under way.
     package var isBusy: Bool { attempts.contains { $0.overAt == nil } }
+
+    /// Whether a false shake would do no harm now: it could neither give the card away nor end a question.
+    package var toleratesFalseShakes: Bool {
+        switch state {
+        case .choosing, .exchanging: false
+        default: prompts.isEmpty && !context.settings.givesOnTimingAlone
+        }
+    }
+
+    /// When a peer's shake last made one of this device's likely.
+    package var expectedShake: ClosedRange<Double>? { quietRoom.expectedShake }
 
     /// Throws if `picked` with this number would do nothing.
     package func checkPick(_ number: String) throws(AnswerError) {
@@ -180,9 +192,13 @@ extension Matcher {
     private mutating func note(_ hint: Hint, from peer: String) -> Bool {
         switch hint {
         case .shake(let claim):
-            guard peer != context.settings.runID, let noted = neighbourhood.note(claim, from: peer, &context),
-                let last = attempts.indices.last
+            guard peer != context.settings.runID, let noted = neighbourhood.note(claim, from: peer, &context)
             else { return false }
+            if noted.isNew {
+                let ownEnd = isShaking ? .infinity : history.last?.end ?? -.infinity
+                quietRoom.note(new: noted.sighting, ownEnd: ownEnd, context)
+            }
+            guard let last = attempts.indices.last else { return false }
             if noted.isNew, announced != nil { attempts[last].shake.answer(peer, &context) }
             guard attempts[last].isOpen else { return false }
             let shake = attempts[last].shake

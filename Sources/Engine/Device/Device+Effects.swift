@@ -108,6 +108,7 @@ extension Device {
             status.forgetLastShake()
             reach(.shaking)
         case .state(let peer, let state):
+            if state == .notShaking, status.peers[peer] == .shaking { suggestButton(from: clock.now) }
             if status.peers[peer] != nil { status.peers[peer] = state }
             if state == .matched { reach(.matched) }
             if state == .sent {

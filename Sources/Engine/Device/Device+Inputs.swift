@@ -55,6 +55,8 @@ extension Device {
             status.motionSource = name
             if motion?.isRecording != true { notify("Reading motion from \(name).") }
         case .samples(let samples):
+            let expected = options.isInHand ? -.infinity ... .infinity : matcher.expectedShake
+            gestures.expectShake(during: expected, adapts: matcher.toleratesFalseShakes)
             for sample in samples where !isPaused { take(gestures.add(sample)) }
         case .silent:
             take(gestures.pause())
@@ -80,7 +82,10 @@ extension Device {
         let instruction = nudge.map { $0 == .harder ? Status.Instruction.harder : .keepGoing }
         guard instruction != status.nudge else { return }
         status.nudge = instruction
-        if let nudge { emit(.nudge(nudge)) }
+        if let nudge {
+            suggestButton(from: clock.now)
+            emit(.nudge(nudge))
+        }
         publishStatus()
     }
 
@@ -117,7 +122,10 @@ extension Device {
             surveyPeers()
         case .hint(let bytes, let peer):
             if let hint = Hint(bytes: bytes) {
+                let expected = matcher.expectedShake
                 feed(.heard(hint, from: peer.text))
+                // In a crowd, this is all that is known of a peer's shake.
+                if let span = matcher.expectedShake, span != expected { suggestButton(from: span.upperBound) }
             } else {
                 motion?.hear(.hint(bytes, from: peer.text))
             }

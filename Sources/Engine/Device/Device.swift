@@ -54,9 +54,12 @@ package final class Device<Value: Swappable> {
     /// When the latest shake started, and the state that the status last took over.
     var shakeStart = 0.0
     var shownState: MatchState?
+    /// When the button is put forward, unless a shake is under way.
+    var buttonSuggestion = 0.0..<0.0
     var onMilestone: (Milestone) -> Void = { _ in }
     lazy var wakeTimer = clock.makeTimer { [weak self] in self?.feed(.woke) }
     lazy var releaseTimer = clock.makeTimer { [weak self] in self?.take(self?.gestures.release()) }
+    lazy var buttonTimer = clock.makeTimer { [weak self] in self?.buttonTimerFired() }
     private(set) lazy var switchboard = Switchboard(
         id: id, key: linkKey, protocolName: app.protocolName, frameLimit: Wire.frameBytes, ways: ways
     ) { [weak self] in self?.take($0) }
@@ -171,6 +174,8 @@ package final class Device<Value: Swappable> {
             await withdraw()
             wakeTimer.cancel()
             adviceTimer.cancel()
+            buttonSuggestion = 0..<0
+            buttonTimer.cancel()
             for observer in stopObservers { observer() }
             eventObservers = []
             statusObservers = []
@@ -226,7 +231,9 @@ package final class Device<Value: Swappable> {
 
     func publishStatus() {
         if case .starting = life { return }
-        guard !isHandling, status != publishedStatus else { return }
+        guard !isHandling else { return }
+        showButton()
+        guard status != publishedStatus else { return }
         publishedStatus = status
         for observer in statusObservers { observer(status) }
     }

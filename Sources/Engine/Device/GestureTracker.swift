@@ -26,6 +26,12 @@ struct GestureTracker {
         isShakeExpected ? detector.eagerNudge : detector.nudge
     }
 
+    /// With `adapts`, a gentler shake counts while one is expected.
+    mutating func expectShake(during span: ClosedRange<Double>?, adapts: Bool) {
+        detector.expectedShake = span
+        detector.adapts = adapts
+    }
+
     mutating func add(_ sample: MotionSample) -> Change? {
         // Forgetting half at a time keeps the cost per sample constant.
         if let oldest = history.first,

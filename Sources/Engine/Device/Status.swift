@@ -59,6 +59,9 @@ public struct Status: Equatable, Sendable {
     public var failure: ExchangeFailure?
     /// How much of the exchange has crossed, from 0 to 1. It is known only on a slow link.
     public var progress: Double?
+    /// Whether to put forward a button that calls `shake(seconds:)`: for a minute after a nudge, or after a peer has
+    /// shaken and nothing matched.
+    public var suggestsButton = false
 
     /// What a yes gives, unless the person chooses otherwise. Only the owner's device says.
     package var gives: CardSummary?

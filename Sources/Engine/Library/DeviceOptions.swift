@@ -40,6 +40,8 @@ public struct DeviceOptions: Sendable {
     package var hasOwner = true
     /// Whether to start paused, instead of refusing, when there is no card yet. For a page that can ask for one.
     package var waitsForCard = false
+    /// Whether motion comes only while somebody holds the device and means to swap, so that a shake is always expected.
+    package var isInHand = false
     package var endsAfterOneShake = false
     package var endsWithReplay = true
     package var clock: any DeviceClock = SystemClock()

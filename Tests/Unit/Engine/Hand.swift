@@ -13,10 +13,10 @@ final class Hand: MotionSource {
     func start(_ deliver: @escaping @EventLoop (MotionEvent) -> Void) { self.deliver = deliver }
     func stop() {}
 
-    /// Two seconds of a wave, all at once.
-    func wave(hertz: Double, size: Double) {
-        let start = clock.now - 2
-        let times = stride(from: 0.0, to: 2, by: 0.02)
+    /// The last seconds of a wave, all at once.
+    func wave(hertz: Double, size: Double, seconds: Double = 2) {
+        let start = clock.now - seconds
+        let times = stride(from: 0.0, to: seconds, by: 0.02)
         deliver?(
             .samples(
                 times.map { MotionSample(time: start + $0, acceleration: [size * sin(2 * .pi * hertz * $0), 0, 1]) }))

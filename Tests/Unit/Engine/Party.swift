@@ -56,10 +56,14 @@ final class Party {
     nonisolated init() {}
 
     /// The device has a standing yes unless it `asks`, which is otherwise the default.
-    func join(_ name: String?, card: Profile? = nil, motion: (any MotionSource)? = nil, asks: Bool = false) async throws
+    func join(
+        _ name: String?, card: Profile? = nil, motion: (any MotionSource)? = nil, asks: Bool = false,
+        adjust: (inout DeviceOptions) -> Void = { _ in }
+    ) async throws
         -> Member
     {
         var options = DeviceOptions()
+        adjust(&options)
         options.clock = clock
         if !asks { options.noConfirm = true }
         let card = card ?? name.map { Profile(userName: $0) }

@@ -9,6 +9,7 @@ struct Narrator {
     var demoNames: [String] = []
     /// By device, what was last printed for its status.
     private var lastShown: [String?: (prompts: [Prompt], banner: [String], lines: [String])] = [:]
+    private var wasButtonSuggested = false
 
     var style: Style { questions.style }
 
@@ -26,6 +27,12 @@ struct Narrator {
 
     /// What the person should know or do, when that has changed.
     mutating func lines(for status: Status, device: String?) -> [String] {
+        defer { wasButtonSuggested = status.suggestsButton }
+        let isButtonNews = status.suggestsButton && !wasButtonSuggested && demoNames.isEmpty
+        return changedLines(for: status, device: device) + (isButtonNews ? questions.button : [])
+    }
+
+    private mutating func changedLines(for status: Status, device: String?) -> [String] {
         if !demoNames.isEmpty, status.prompt?.needsAnswer == false { return [] }
         let banner = questions.banner(for: status)
         let lines = status.hasQuestion ? questions.lines(for: status) : line(for: status).map { [$0] } ?? []

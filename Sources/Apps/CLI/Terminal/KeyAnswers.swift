@@ -1,13 +1,14 @@
 import ShakeMatch
 import ShakeSignals
 
-/// Turns keys into answers to the questions that are on show.
+/// Turns keys into answers to the questions that are on show, or into a stand-in for a shake.
 struct KeyAnswers {
     enum Outcome: Equatable {
         case accept(code: String, giving: CardChoice = CardChoice())
         /// With no code, it ends the choice.
         case decline(codes: [String])
         case pick(number: String)
+        case shake
         /// The key came before the question could have been read.
         case tooEarly
     }
@@ -17,6 +18,7 @@ struct KeyAnswers {
 
     private var prompts: [Prompt] = []
     private var isChoosing = false
+    private var suggestsButton = false
     private var quiet = QuietPeriod(0.3)
     /// The digits of a partner's number so far.
     private var typed = ""
@@ -27,6 +29,7 @@ struct KeyAnswers {
     private var giftIndex = 0
 
     var hasQuestion: Bool { !prompts.isEmpty || isChoosing }
+    var takesKeys: Bool { hasQuestion || suggestsButton }
 
     /// What has been typed and is not yet an answer.
     var echo: String {
@@ -37,6 +40,7 @@ struct KeyAnswers {
 
     /// - Parameter cards: The cards that the owner could give.
     mutating func show(_ status: Status, cards: [CardSummary] = [], at time: Double) {
+        suggestsButton = status.suggestsButton
         // A choice outlasts a code that is replaced, since falling back would give more than was meant.
         if status.instruction != .compareCode, status.instruction != .choose { giftIndex = 0 }
         if giftIndex == 0 { gifts = status.gives.map { Self.gifts(besides: $0, from: cards) } ?? [] }
@@ -55,6 +59,7 @@ struct KeyAnswers {
             selected = nil
             return nil
         }
+        if key == "s" || key == "S", suggestsButton { return .shake }
         if key == "c" || key == "C" {
             if !gifts.isEmpty, prompts.contains(where: \.needsAnswer) { giftIndex = (giftIndex + 1) % gifts.count }
             return nil

@@ -53,6 +53,17 @@ struct QuestionText {
         return ["? Which of these does the other device show? " + how] + codes + gift(in: status) + number
     }
 
+    /// How to do without a shake.
+    var button: [String] {
+        let how: String
+        switch answering {
+        case .keys: how = "press s"
+        case .commands(let commandLine): how = "run `\(commandLine("shake"))`"
+        case .elsewhere: return []
+        }
+        return ["  Instead of shaking, you can \(how) while the other person shakes."]
+    }
+
     /// What a yes would give, and how to give something else.
     private func gift(in status: Status) -> [String] {
         guard let card = status.gives, status.prompts.contains(where: \.needsAnswer) else { return [] }

@@ -31,7 +31,7 @@ final class TerminalQuestions {
 
     private func refresh() {
         let asking = isStopped ? nil : devices.first(where: \.keys.hasQuestion)
-        if asking == nil { keyboard.stop() } else { keyboard.start() }
+        if !isStopped, devices.contains(where: \.keys.takesKeys) { keyboard.start() } else { keyboard.stop() }
         printer.echo(asking?.keys.echo ?? "")
     }
 
@@ -57,6 +57,7 @@ final class TerminalQuestions {
         case .decline(codes: []): try device.answer(accept: false, code: nil)
         case .decline(let codes): for code in codes { try device.answer(accept: false, code: code) }
         case .pick(let number): try device.pick(number)
+        case .shake: device.shake(seconds: 3)
         case .tooEarly: printer.note("That key came too soon to be an answer. Look, and press it again.", from: nil)
         }
     }

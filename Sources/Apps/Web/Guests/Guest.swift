@@ -45,6 +45,7 @@ final class Guest {
         var options = options
         options.confirm = true
         options.noConfirm = false
+        options.isInHand = true
         if options.match == .together { options.match = .pair }
         let ways = try [neighbours, SharedPortWay(at: port)] + options.ways.map { try $0.open(options.place()) }
         device = try Device(offer: Offer(nil, key: key), motion: motion, ways: ways, inbox: inbox, options: options)

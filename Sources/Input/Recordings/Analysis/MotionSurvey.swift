@@ -9,7 +9,6 @@ package struct MotionSurvey {
     private static let rateTolerance = 0.97
     /// No accelerometer that one can hold reads more, in g.
     private static let highestPlausiblePeak = 64.0
-
     private static let highestPlausibleRate = 20_000.0
 
     package private(set) var samples = 0

@@ -27,6 +27,15 @@ struct KeyAnswersTests {
         #expect(outcomes(of: "yn1234", []).isEmpty)
     }
 
+    @Test func sStandsInForAShakeWhileTheButtonIsSuggested() {
+        var keys = keys(showing: [])
+        #expect(!keys.takesKeys && keys.press("s", at: 1) == nil)
+        var status = Status()
+        status.suggestsButton = true
+        keys.show(status, at: 2)
+        #expect(keys.takesKeys && keys.press("s", at: 2) == .shake)
+    }
+
     @Test func cStepsThroughWhatCanBeGivenAndHoldsForOneExchange() {
         let cards = [
             CardSummary(name: "main", fields: [.name, .phones]), CardSummary(name: "work", fields: [.emails]),
