@@ -1,3 +1,4 @@
+import CShakeLinux
 import Glibc
 
 package enum Clocks {
@@ -5,6 +6,11 @@ package enum Clocks {
     package static var monotonic: Double { seconds(on: CLOCK_MONOTONIC) }
     /// Seconds since 1970, for what people and other programs read.
     package static var unix: Double { seconds(on: CLOCK_REALTIME) }
+    /// Whether the kernel knows that a time daemon has set `unix`.
+    package static var isSynchronised: Bool {
+        var request = timex()
+        return ![-1, TIME_ERROR].contains(adjtimex(&request))
+    }
 
     private static func seconds(on clock: clockid_t) -> Double {
         var time = timespec()

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import subprocess
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import PROGRAM, ROOT, need, unavailable
@@ -13,6 +14,7 @@ from sensor_scenes import Scene
 from vm import CANNOT_RUN, run_in_vm
 
 MODULES = "sha512 sha3-256 hmac ctr drbg ecb cmac algif_hash algif_skcipher hci_vhci".split()
+TOOLS = ["btvirt", "btmon", "hcitool"]
 LOGS = ["aiko", "ben", "chen", "log"]
 # The guest's clock doesn't depend on the host's load, so the scripts may sleep.
 PRELUDE = """
@@ -22,7 +24,12 @@ printf '%s::/tmp:/bin/sh\\n' root:x:0:0 messagebus:x:100:100 user:x:1000:1000 >/
 printf '%s:\\n' root:x:0 messagebus:x:100 bluetooth:x:101 user:x:1000 >/etc/group
 dbus-daemon --config-file=/etc/bus.conf --nosyslog
 
-scene() { for name in aiko ben chen log; do echo "SCENE $1" >>/out/$name; done; }
+scene() {
+    [ -z "$monitor" ] || stop $monitor; monitor=
+    for name in aiko ben chen log btmon; do echo "SCENE $1" >>/out/$name; done
+}
+# A scene with btmon looking on.
+watched() { scene $1; btmon --no-pager --columns 120 >>/out/btmon & monitor=$!; sleep 0.2; }
 # as NAME WORD...: runs the command on that person's data folder.
 as() { name=$1; shift; su user -c "exec shakematch $* --data-dir /tmp/$name"; }
 start() {
@@ -50,6 +57,7 @@ power() {
     dbus-send --system --print-reply --dest=org.bluez /org/bluez/$1 org.freedesktop.DBus.Properties.Set \\
         string:org.bluez.Adapter1 string:Powered variant:boolean:$2
 }
+address() { hcitool dev | awk '$1 == name { print $2 }' name=$1; }
 connections() { echo "CONNECTIONS $(ls /sys/class/bluetooth | grep -c :)"; }
 # Links close, the connection idles, and BlueZ takes its time over it: about six seconds in all.
 hung_up() { for _ in $(seq 10); do ls /sys/class/bluetooth | grep -q : && sleep 1; done; connections; }
@@ -87,6 +95,53 @@ def with_small_buffers(emulator: Path, copy: Path) -> Path:
     return copy
 
 
+@dataclass
+class OnAir:
+    """What btmon saw one controller do in one scene. The switches are as the scene left them."""
+
+    is_advertising: bool = False
+    is_scanning: bool = False
+    advertising_starts: int = 0
+    scan_starts: int = 0
+    connections: int = 0
+    connectable: set[bool] = field(default_factory=set)
+    service_data: list[bytes] = field(default_factory=list)
+
+    def take(self, packet: str) -> None:
+        is_on = ": Enabled" in packet.partition("Filter duplicates")[0]
+        if re.match(r"<.* LE Set (Extended )?Advertis(e|ing) Enable", packet):
+            self.is_advertising = is_on
+            self.advertising_starts += is_on
+        elif re.match(r"<.* LE Set (Extended )?Scan Enable", packet):
+            self.is_scanning = is_on
+            self.scan_starts += is_on
+        elif re.match(r"<.* LE Set (Extended )?Advertising Parameters", packet):
+            self.connectable.add("Connectable" in packet)
+        elif re.match(r"<.* LE Set (Extended )?Advertising Data", packet):
+            # What follows the UUID.
+            self.service_data += map(bytes.fromhex, re.findall(r"EIR field 0x21: \w{32}(\w+)", packet))
+        elif re.search(r"LE (Enhanced )?Connection Complete.*\n\s+Status: Success", packet):
+            self.connections += 1
+
+
+def by_scene(log: Path) -> dict[str, str]:
+    parts = re.split(r"^SCENE (\S+)\n", log.read_text(errors="replace"), flags=re.MULTILINE)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def read_btmon(log: Path) -> dict[tuple[str, str], OnAir]:
+    """By scene and adapter."""
+    seen = {}
+    for adapter in ["hci0", "hci1", "hci2"]:
+        state = OnAir()
+        for scene, text in by_scene(log).items():
+            state = seen[scene, adapter] = OnAir(state.is_advertising, state.is_scanning)
+            for packet in re.split(r"\n(?! )", text):
+                if f"[{adapter}]" in packet:
+                    state.take(packet)
+    return seen
+
+
 class Air:
     """One boot. `air["scene", "aiko"]` is what that device printed then, and "log" has the script's own output."""
 
@@ -94,7 +149,7 @@ class Air:
         cache = bluez()
         own, libraries = cache / "own", cache / "trixie/usr/lib/x86_64-linux-gnu"
         programs = [f"{PROGRAM}:shakematch", program("nearby-chat"), "/usr/bin/dbus-daemon", "/usr/bin/dbus-send"]
-        programs += [own / "usr/libexec/bluetooth/bluetoothd", own / "usr/bin/btvirt"]
+        programs += [own / "usr/libexec/bluetooth/bluetoothd", *(own / "usr/bin" / name for name in TOOLS)]
         # Debian's own policy and settings, so that the permissions are those of a real system.
         files = [
             "/usr/share/dbus-1/system.conf:/etc/bus.conf",
@@ -107,10 +162,10 @@ class Air:
             ROOT / "Samples/Recordings",
         ]
         self.out = run_in_vm(PRELUDE + script + "\ntrue", folder, MODULES, programs, files)
+        self.btmon = read_btmon(self.out / "btmon")
         self._texts = {}
         for name in LOGS:
-            parts = re.split(r"^SCENE (\S+)\n", (self.out / name).read_text(errors="replace"), flags=re.MULTILINE)
-            self._texts |= {(scene, name): text for scene, text in zip(parts[1::2], parts[2::2], strict=True)}
+            self._texts |= {(scene, name): text for scene, text in by_scene(self.out / name).items()}
 
     def picture(self, name: str) -> str:
         """The picture on that person's own card, in base64."""

@@ -5,9 +5,10 @@ other emulator, the faults and the idle figures follow.
 """
 
 import os
+import re
 
 import pytest
-from bluetooth_rig import Air
+from bluetooth_rig import Air, OnAir
 from harness import shakematch
 
 pytestmark = pytest.mark.xdist_group("bluetooth")
@@ -18,10 +19,15 @@ each_emulator = pytest.mark.parametrize("emulator", EMULATORS)
 
 MAIN = """
 scene {0}-absent; start aiko --bluetooth hci0; start ben --bluetooth hci1; sleep 3
-scene {0}-plugged; plug {0} 3; sleep 6
-scene {0}-pair; shake aiko ben; agree; exchanged; hung_up
-scene {0}-third; start chen --bluetooth hci2; sleep 11; as aiko peers --json; shake aiko ben; agree; exchanged; sleep 6
-scene {0}-late; shake aiko; sleep 4; shake ben; await ben noMatch
+watched {0}-plugged; plug {0} 3; sleep 6
+watched {0}-stranger; timeout 3 hcitool -i hci2 lecc $(address hci0); hcitool -i hci2 cmd 8 14 >/dev/null; connections
+watched {0}-doctor; as aiko doctor --json
+watched {0}-alone; shake aiko; await aiko noMatch; sleep 1
+watched {0}-pair; shake aiko ben; agree; exchanged; hung_up
+watched {0}-after; sleep 10
+scene {0}-third; start chen --bluetooth hci2; sleep 2; shake aiko ben; agree; exchanged; as aiko peers --json; sleep 6
+scene {0}-late; shake aiko; sleep 4; shake ben; sleep 1
+hcitool -i hci0 lecc $(address hci1); connections; await ben noMatch; hung_up
 scene {0}-kept; stop $aiko $ben $chen; as ben received --json
 scene {0}-chat
 (await aiko joined; echo Hello; await ben Hello) | su user -c "nearby-chat Aiko --bluetooth hci0" >>/out/aiko 2>&1 &
@@ -29,15 +35,16 @@ await ben left | su user -c "nearby-chat Ben --bluetooth hci1" >>/out/ben 2>&1; 
 stop $controllers
 """
 SMALL_BUFFERS = """
-scene small; plug small 2; start aiko --bluetooth hci0; start ben --bluetooth hci1; sleep 6
-shake aiko ben; agree; exchanged; stop $aiko $ben $controllers
+scene small; plug small 2; start aiko --bluetooth hci0; start ben --bluetooth hci1; sleep 2
+shake aiko ben; agree; exchanged; stop $aiko $ben
+scene report; as aiko doctor --no-discovery --report -; shakematch doctor --no-discovery --report -; stop $controllers
 """
 FAULTS = """
 scene start; plug own 2; start aiko --bluetooth hci0; start ben --bluetooth hci1 --no-confirm; sleep 8
 usage() { awk '{ print "TICKS", $14 + $15 }' /proc/$aiko/stat; awk '/VmHWM/ { print "KB", $2 }' /proc/$aiko/status; }
 scene idle; usage; sleep 100; usage
 scene doctor; as aiko doctor --json
-scene unseen; as chen peers --no-discovery --bluetooth hci0 --json
+scene unseen; as ben shake --seconds 4 & as chen peers --no-discovery --bluetooth hci0 --json; await ben noMatch
 scene off; power hci0 false; sleep 2; as aiko doctor --json; power hci0 true; sleep 3
 rfkill() { echo $1 >$(ls /sys/class/bluetooth/hci0/rfkill*/soft); sleep 3; }
 scene rfkill; rfkill 1; as aiko doctor --json; rfkill 0
@@ -46,7 +53,7 @@ scene confirm; shake aiko ben; await aiko confirm; sleep 15; as aiko accept; exc
 
 scene both
 start aiko --bluetooth hci0 --listen 127.0.0.1:4100; start ben --bluetooth hci1 --no-confirm --peer 127.0.0.1:4100
-sleep 8; as aiko peers --json; shake aiko ben; await aiko confirm; connections
+sleep 8; shake aiko ben; await aiko confirm; sleep 2; as aiko peers --json; connections
 scene wifi-drops; ip link set lo down; as aiko accept; exchanged; ip link set lo up; stop $aiko $ben; sleep 4
 
 scene private; stop $daemon $controllers; sed -i 's/^#Privacy = .*/Privacy = device/' /etc/bluetooth/main.conf; daemon
@@ -80,7 +87,40 @@ def finding(scene):
 @each_emulator
 def test_an_adapter_that_comes_late_is_used(air, emulator):
     assert "no Bluetooth adapter" in air[f"{emulator}-absent", "aiko"].text
-    assert len(air[f"{emulator}-plugged", "aiko"].events("peerFound")) == 1
+    assert "Bluetooth works now" in air[f"{emulator}-plugged", "aiko"].text
+
+
+@each_emulator
+def test_an_idle_device_is_silent_and_takes_no_connection(air, emulator):
+    for scene in ["plugged", "stranger", "after"]:
+        for adapter in ["hci0", "hci1"]:
+            seen = air.btmon[f"{emulator}-{scene}", adapter]
+            # The kernel sets empty data as it powers an adapter up.
+            assert seen == OnAir(connectable=seen.connectable), (scene, adapter)
+    assert air[f"{emulator}-stranger", "log"].numbers("CONNECTIONS") == [0]
+
+
+@each_emulator
+def test_a_shake_is_on_the_air_until_its_outcome_and_each_hint_restarts_the_advertising(air, emulator):
+    seen = air.btmon[f"{emulator}-alone", "hci0"]
+    assert seen.connectable == {True} and seen.scan_starts >= 5
+    assert {len(data) for data in seen.service_data} == {10}
+    assert 20 <= len(set(seen.service_data)) <= seen.advertising_starts
+    assert not seen.is_advertising and not seen.is_scanning
+    assert air.btmon[f"{emulator}-alone", "hci1"] == OnAir()
+
+
+@each_emulator
+def test_doctor_tries_a_silent_adapter_without_taking_connections(air, emulator):
+    assert finding(air[f"{emulator}-doctor", "log"]).startswith("ok: hci0")
+    seen = air.btmon[f"{emulator}-doctor", "hci0"]
+    assert seen.connectable == {False} and seen.advertising_starts and seen.scan_starts
+    assert not seen.is_advertising and not seen.is_scanning
+
+
+@each_emulator
+def test_a_peers_connection_that_gets_no_channel_is_dropped(air, emulator):
+    assert air[f"{emulator}-late", "log"].numbers("CONNECTIONS") == [2, 0]
 
 
 @each_emulator
@@ -96,10 +136,10 @@ def test_two_devices_exchange_cards_with_pictures_and_hang_up(air, emulator):
 
 @each_emulator
 def test_a_third_that_does_not_shake_gets_nothing(air, emulator):
-    assert [row["ways"] for row in air[f"{emulator}-third", "log"].listing] == [["bluetooth"]] * 2
+    assert [row["ways"] for row in air[f"{emulator}-third", "log"].listing] == [["bluetooth"]]
     assert_exchanged(air, f"{emulator}-third")
     chen = air[f"{emulator}-third", "chen"]
-    assert len(chen.events("peerFound")) == 2 and not chen.events("received")
+    assert not chen.events("peerFound") and not chen.events("received")
 
 
 @each_emulator
@@ -119,6 +159,14 @@ def test_adapters_with_small_buffers_carry_the_pictures_too(air):
     assert_exchanged(air, "small")
 
 
+def test_the_report_gives_the_adapters_buffers_and_no_address(air):
+    _, user, root = air["report", "log"].text.split("## Versions")
+    assert re.search(r"- BlueZ: 5\.\d\d\n", user)
+    assert re.search(r"- hci1: up, Bluetooth \d\.\d, .* ACL buffers \d+ of 27 bytes, LE buffers unknown", user)
+    assert re.search(r"- hci1: .* LE buffers \d+ of 27 bytes", root)
+    assert not re.search(r"(\w\w:){5}|Aiko", user + root)
+
+
 if IS_WHOLE:
 
     def test_an_idle_device_costs_little(air):
@@ -126,7 +174,6 @@ if IS_WHOLE:
         before, after = idle.numbers("TICKS")
         assert after - before < 100, "hundredths of a second, in 100 s"
         assert max(idle.numbers("KB")) < 35_000
-        assert not air["idle", "aiko"].events("peerLost")
 
     def test_peers_looks_without_being_seen(air):
         assert [row["ways"] for row in air["unseen", "log"].listing] == [["bluetooth"]]
@@ -139,7 +186,7 @@ if IS_WHOLE:
         assert finding(air["doctor", "log"]).startswith("ok: hci0")
         assert finding(air[scene, "log"]).startswith("problem") and cause in finding(air[scene, "log"])
         aiko = air[scene, "aiko"]
-        assert aiko.text.count("Bluetooth works now") == len(aiko.events("peerFound")) == 1
+        assert aiko.text.count("Bluetooth works now") == 1
 
     def test_doctor_tells_that_advertising_is_refused(air):
         assert "refuses to advertise (Maximum advertisements reached)" in finding(air["refused", "log"])

@@ -117,6 +117,8 @@ def test_a_launch_that_fails_says_why_on_the_desktop(desktop, browser):
     assert "/nowhere/event0" in shakematch("open", status=2).stderr
     desktop.dunst.wait_for_text("/nowhere/event0")
     assert not browser.exists()
+    # GNOME would remove it as `open` ends, if it could tell the app.
+    desktop.dunst.wait_for_text("desktop_entry: ''")
 
 
 def test_a_pause_hides_the_device_and_outlasts_a_restart(person):
@@ -168,6 +170,15 @@ def test_the_code_is_answered_in_a_notification_and_a_name_stays_text(desktop, p
     second.wait_for("received", userName="Aiko")
     # This is the text as dunst hands it to its markup engine.
     desktop.dunst.wait_for_text("New contact: &lt;i&gt;Ben&lt;/i&gt; &amp; Sons")
+    assert "desktop_entry: ''" not in desktop.dunst.text and "transient: 1" not in desktop.dunst.text
+
+    # On GNOME, the card's banner would keep the next code waiting behind it.
+    first.wait_for("shakeEnded", count=2)
+    second.wait_for("shakeEnded", count=2)
+    shake(aiko, ben)
+    code = first.wait_for("confirm", count=3)["code"]
+    desktop.dunst.wait_for_text(f"{code[:3]} {code[3:]}")
+    assert desktop.control("count", "displayed") == "1"
 
 
 def test_the_partner_is_picked_in_a_notification(desktop, person):

@@ -1,6 +1,7 @@
 """For each fault, `doctor` names the cause and the fix."""
 
 import json
+import re
 import signal
 
 import pytest
@@ -46,6 +47,24 @@ def test_a_healthy_pair(lan, person):
     for check in ["profile", "device", "interfaces", "avahi", "peers"]:
         assert ["ok", check] in rows
     assert rows[-1] == ["No", "problems"]
+
+
+def test_the_report_has_every_result_and_nothing_personal(lan, person, tmp_path):
+    couple = Couple(person, lan(2).hosts).meet()
+    aiko = couple.devices[0]
+    expect(aiko, "peers", "ok", "is reachable")
+    flags = ["--peer", "secret-host.invalid:4100", "--room", "secret-room", "--device", tmp_path / "secret-sensor"]
+    for more in [[], flags]:
+        found = findings(aiko, "--report", tmp_path / "report", *more)
+        report = (tmp_path / "report").read_text()
+        versions, checks = report.split("## Checks\n\n")
+        assert re.search(r"- shakematch: \d.*- Kernel: \d.*## Sensors.*## Bluetooth adapters", versions, re.DOTALL)
+        assert re.findall(r"^- (\w+) (\w+): ", checks, re.MULTILINE) == [(f["status"], f["check"]) for f in found]
+        assert "- ok profile: You give the card of …." in checks
+        # Every address, port and id has a digit or is long.
+        assert not re.search(r"Aiko|secret|/tmp|\d\d|\d[.:]\d|[0-9a-f]{8}", checks), checks
+    assert aiko.command("doctor", "--report", "-").stdout.startswith("## Versions")
+    assert "Name another file" in aiko.command("doctor", "--report", aiko.folder / "device-key.pem", status=2).stderr
 
 
 def test_no_profile_and_no_sensor_and_nothing_is_written(lan, tmp_path):

@@ -1,6 +1,7 @@
 """`--stream`: a board's lines from a pseudo-terminal, a FIFO and standard input."""
 
 import contextlib
+import fcntl
 import json
 import math
 import os
@@ -59,6 +60,37 @@ def test_record_waits_for_a_port_and_follows_it_when_it_is_plugged_in_again(tmp_
     found = json.loads(shakematch("detect", tmp_path / "a.csv", "--json").stdout)
     assert found["peak"] == pytest.approx(2.69, abs=0.05)
     assert [shake["end"] - shake["start"] for shake in found["shakes"]] == pytest.approx([2, 2], abs=0.4)
+
+
+def test_a_port_that_is_busy_at_the_start_is_waited_for(person, tmp_path):
+    port = Port(tmp_path / "ttyACM0")
+    port.plug()
+    # As ModemManager holds a new port. That doesn't keep root out, so the device runs in a user namespace.
+    holder = os.open(port.path, os.O_RDWR | os.O_NOCTTY)
+    fcntl.ioctl(holder, termios.TIOCEXCL)
+    aiko = person("Aiko")
+    aiko.prefix = ["unshare", "--map-current-user"]
+    run = aiko.start("--stream", port.path)
+    run.wait_for_text("ModemManager")
+    fcntl.ioctl(holder, termios.TIOCNXCL)
+    os.close(holder)
+    run.wait_for_text("Reading motion from")
+    play(port.board, lines(2.5))
+    run.wait_for("shakeBegan")
+    port.unplug()
+
+
+@pytest.mark.parametrize("header", ["", "x (g),y (g),z (g)\n"])
+def test_a_sleeping_chip_is_named_and_read_once_it_wakes(person, tmp_path, header):
+    os.mkfifo(tmp_path / "motion")
+    run = person("Aiko").start("--stream", tmp_path / "motion")
+    with open(tmp_path / "motion", "wb") as fifo:
+        play(fifo.fileno(), [header] + ["0,0,0\n"] * 180)
+        run.wait_for_text("the chip is asleep")
+        assert "--unit" not in run.text
+        rows = [row.strip().split(",") for row in lines(1) + lines(1) + lines(2.5)]
+        play(fifo.fileno(), [f"{int(x) / 1000},0,1\n" for x, _, _ in rows])
+    run.wait_for("shakeBegan")
 
 
 def test_the_sample_script_is_read_until_it_ends(tmp_path):

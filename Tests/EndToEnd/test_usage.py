@@ -36,7 +36,7 @@ ALONE = ["--no-discovery", "--listen", "127.0.0.1:0"]
         ("pick", "needs more words"),
         ("run --receive-only --no-discovery --listen nonsense:port", "nonsense:port"),
         ("run --receive-only --no-discovery --listen 127.0.0.1:0 --peer nonsense", "nonsense"),
-        ("run --receive-only --no-discovery --listen 127.0.0.1:0 --device /dev/input/event999", "/dev/input/event999"),
+        ("run --receive-only --no-discovery --listen 127.0.0.1:0 --device /dev/null", "/dev/null"),
         ("run", "shakematch profile set --name"),
         ("demo one.csv", "two recordings"),
         ("shake --seconds 0", "from 0.1 to 60"),

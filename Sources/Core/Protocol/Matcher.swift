@@ -34,6 +34,9 @@ package struct Matcher {
     package var wantsLinks: Bool { !attempts.isEmpty }
     /// Whether a shake or an exchange is still under way.
     package var isBusy: Bool { attempts.contains { $0.overAt == nil } }
+    /// Whether a partner may be looking for this device, so that its radio must be on the air. Where several shook at
+    /// once, one that heard only us must still be able to dial and be told so.
+    package var needsRadio: Bool { isBusy || announced != nil || attempts.last?.state == .noMatch(.ambiguous) }
 
     /// Whether a false shake would do no harm now: it could neither give the card away nor end a question.
     package var toleratesFalseShakes: Bool {

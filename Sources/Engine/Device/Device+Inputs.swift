@@ -72,6 +72,7 @@ extension Device {
             take(gestures.pause())
             onMilestone(.motionFinished)
         }
+        wakeRadioIfNeeded()
         showNudge()
     }
 
@@ -140,9 +141,9 @@ extension Device {
 
     private func surveyPeers() {
         let count = status.peers.count
+        let isOnlyPeer = count == 1 && switchboard.isSettled && switchboard.findsEveryone
         let size: Surroundings.Size =
-            !switchboard.findsEveryone || count > Self.few
-            ? .crowd : switchboard.isSettled && count == 1 ? .onePeer : .few
+            switchboard.mayHideCrowd || count > Self.few ? .crowd : isOnlyPeer ? .onePeer : .few
         let pace = switchboard.slowestPace
         feed(.surroundingsChanged(Surroundings(size: size, hintDelay: pace.hintDelay, dialDelay: pace.dialDelay)))
     }

@@ -129,6 +129,7 @@ package final class Device<Value: Swappable> {
     }
 
     package func start(paused: Bool = false) async throws {
+        wakeRadioIfNeeded()
         do {
             if paused { status.phase = .paused } else { try switchboard.start() }
             motion?.hear(.joined(as: id.text))
@@ -219,6 +220,7 @@ package final class Device<Value: Swappable> {
         while !unhandled.isEmpty {
             let effects = matcher.handle(unhandled.removeFirst(), at: clock.now)
             switchboard.acceptsLinks = matcher.wantsLinks
+            wakeRadioIfNeeded()
             // Whoever hears of a question through an event finds it in the status.
             status.prompts = matcher.prompts
             for effect in effects { carryOut(effect) }
@@ -227,6 +229,11 @@ package final class Device<Value: Swappable> {
         showState()
         publishStatus()
         if !isBusy { onMilestone(.idle) }
+    }
+
+    /// A radio that is on the air can be followed and connected to, so an idle device's is silent.
+    func wakeRadioIfNeeded() {
+        switchboard.isAwake = matcher.needsRadio || motion?.isWaitingForPeers == true
     }
 
     func publishStatus() {

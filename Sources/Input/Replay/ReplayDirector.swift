@@ -35,6 +35,10 @@ package final class ReplayDirector: MotionSource {
         return recording.lastShake.map { Clocks.monotonic < origin + $0.detected } ?? false
     }
 
+    package var isWaitingForPeers: Bool {
+        wanted.start == .withPeers && firstShake != nil && origin == nil && !isRetired
+    }
+
     package func start(_ deliver: @escaping @EventLoop (MotionEvent) -> Void) {
         self.deliver = deliver
         player.start { [weak self] event in

@@ -19,6 +19,11 @@ package struct DeviceTree: Sendable {
     var hidBus: SysfsFolder { SysfsFolder(path: root + "/sys/bus/hid/devices") }
     var iioBus: SysfsFolder { SysfsFolder(path: root + "/sys/bus/iio/devices") }
 
+    /// Whether nothing is at the path, but plugging a device in could put something there.
+    func mayYetAppear(_ path: String) -> Bool {
+        ["/dev/", "/sys/"].contains { path.hasPrefix(root + $0) } && access(path, F_OK) != 0
+    }
+
     /// A property that udev's rules or hardware database gave a character device.
     func udevProperty(_ name: String, of device: SysfsFolder) -> String? {
         guard let number = device["dev"] else { return nil }

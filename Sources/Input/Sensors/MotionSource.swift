@@ -14,6 +14,8 @@ package protocol MotionSource: AnyObject {
     var isRecording: Bool { get }
     /// False once a recording has played its last shake.
     var hasShakesToCome: Bool { get }
+    /// True while a recording plays only once it has found a peer.
+    var isWaitingForPeers: Bool { get }
     /// Recordings line up with each other by this. It may come before `start`.
     func hear(_ news: PeerNews)
 }
@@ -22,6 +24,7 @@ extension MotionSource {
     package var inputDevice: InputDevice? { nil }
     package var isRecording: Bool { false }
     package var hasShakesToCome: Bool { true }
+    package var isWaitingForPeers: Bool { false }
     package func hear(_ news: PeerNews) {}
 }
 

@@ -35,6 +35,13 @@ package struct SensorCandidate: Sendable {
     package var isReadable: Bool { problem == nil }
     package var kind: Kind { if case .evdev = device { .evdev } else { .iio } }
 
+    /// What it is, without the name, which for a Bluetooth device may be its owner's.
+    package var make: String {
+        guard case .evdev(let input) = device else { return name }
+        let id = ["vendor", "product"].map { input.folder["id/" + $0] ?? "?" }.joined(separator: ":")
+        return "\(model ?? "An unknown model") (\(id))"
+    }
+
     var isSteamDeck: Bool { model == "Steam Deck" }
 
     /// What the owner of a sensor with a narrow range should know.

@@ -1,5 +1,6 @@
 import Glibc
 import ShakeMotion
+import ShakeRecordings
 import ShakeSystem
 
 /// Motion from a real sensor: the one that the user named, or else the best there is, as devices come and go.
@@ -39,18 +40,14 @@ package final class SensorSource: MotionSource {
         self.tree = tree
     }
 
-    /// Throws `SensorError` if a path was given and no sensor can be read there.
+    /// Throws `SensorError` if a path was given at which waiting would bring no sensor.
     package func start(_ deliver: @escaping @EventLoop (MotionEvent) -> Void) throws {
         stop()
-        if let path {
-            let sensor = try SensorSurvey.sensor(at: path, in: tree)
-            if let problem = sensor.problem { throw problem }
-            named = sensor
-        }
+        if let path, let problem = lookUp(path), !problem.mayPass, !tree.mayYetAppear(path) { throw problem }
         self.deliver = deliver
         // Where inotify is used up, the periodic search still finds a sensor.
         hotPlug = try? HotPlugWatch(tree: tree) { [weak self] in self?.rescan() }
-        choose(among: named.map { [$0] } ?? SensorSurvey.find(in: tree))
+        if let named { choose(among: [named]) } else { survey() }
     }
 
     package func stop() {
@@ -72,11 +69,25 @@ package final class SensorSource: MotionSource {
 
     private func survey() {
         guard deliver != nil else { return }
-        choose(among: named.map { SensorSurvey.find(like: $0, in: tree) } ?? SensorSurvey.find(in: tree))
+        guard let path else { return choose(among: SensorSurvey.find(in: tree)) }
+        if let named { return choose(among: SensorSurvey.find(like: named, in: tree)) }
+        let problem = lookUp(path)
+        choose(among: named.map { [$0] } ?? [], after: problem.map { [$0] } ?? [])
     }
 
-    private func choose(among candidates: [SensorCandidate]) {
-        var problems: [SensorError] = []
+    /// Learns which sensor the user's path names, or returns why that can't be known yet.
+    private func lookUp(_ path: String) -> SensorError? {
+        do {
+            let sensor = try SensorSurvey.sensor(at: path, in: tree)
+            if sensor.isReadable { named = sensor }
+            return sensor.problem
+        } catch {
+            return error
+        }
+    }
+
+    private func choose(among candidates: [SensorCandidate], after earlier: [SensorError] = []) {
+        var problems = earlier
         for candidate in candidates where deliver != nil {
             // An attached sensor is kept until it fails or a better one comes. To a survey it may well look busy.
             if let current, candidate.preference <= current.preference { break }
@@ -105,6 +116,7 @@ package final class SensorSource: MotionSource {
 
     private func waitingNotice(anyFound: Bool) -> String {
         if let named { return "Waiting for \(named.name) to come back." }
+        if let path { return "Waiting for \(path.printable(first: 200))." }
         return "Waiting for a motion sensor: " + (anyFound ? "none can be read." : "none is connected.")
     }
 

@@ -15,7 +15,7 @@ package enum SensorSurvey {
         // HID devices go by their bus, vendor and product.
         guard !tree.hidBus.entries("0003:28DE:1205.").isEmpty, !found.contains(where: \.isSteamDeck) else { return nil }
         return SensorError(
-            summary: "The Steam Deck's driver shows no motion sensor. It withdraws it while Steam runs.",
+            cause: "The Steam Deck's driver shows no motion sensor. It withdraws it while Steam runs.",
             fix: "Quit Steam, in desktop mode. If it is not running, the kernel is too old to have the sensor.")
     }
 

@@ -81,13 +81,15 @@ final class StreamPort {
     static func problem(_ error: SystemError, with stream: MotionStream) -> SensorError {
         let fixes = [
             EACCES: "Join the group `dialout` with `sudo adduser $USER dialout`, and log in again.",
-            EBUSY: "Close the program that holds it, such as a serial monitor.",
+            EBUSY:
+                "Waiting for it. ModemManager lets go of a new port after some seconds; a serial monitor must be closed.",
             ENOTTY: "To play a saved recording, use `shakematch run --replay FILE`.",
             EINVAL: "Give --baud a standard rate, such as 9600 or 115200.",
         ]
         let reasons = [ENOTTY: "it is neither a serial port nor a pipe", EINVAL: "it can't run at that baud rate"]
         return SensorError(
-            summary: "Cannot read \(stream.name): \(reasons[error.code] ?? error.reason).",
-            fix: fixes[error.code] ?? "Check the path; `ls /dev/serial/by-id` lists the serial ports.")
+            cause: "Cannot read \(stream.name): \(reasons[error.code] ?? error.reason).",
+            fix: fixes[error.code] ?? "Check the path; `ls /dev/serial/by-id` lists the serial ports.",
+            mayPass: error.code == EBUSY)
     }
 }

@@ -35,6 +35,7 @@ package final class StreamSource: MotionSource {
     private var watch: DescriptorWatch?
     private var reader: LiveReader
     private var rateCheck = RateCheck()
+    private var zeroCheck: ZeroCheck
     /// What was said since the stream last worked, so that waiting doesn't repeat it.
     private var shownNotices: Set<String> = []
     private lazy var retryTimer = LoopTimer { [weak self] in self?.reopen() }
@@ -44,19 +45,22 @@ package final class StreamSource: MotionSource {
 
     package init(_ stream: MotionStream) {
         self.stream = stream
+        zeroCheck = ZeroCheck(options: stream.reading)
         reader = LiveReader(options: stream.reading)
     }
 
     private var name: String { stream.name }
 
-    /// Throws `SensorError` if the path is there but can't be read as a stream.
+    /// Throws `SensorError` if the path can't be read as a stream. One that is missing or busy is waited for.
     package func start(_ deliver: @escaping @EventLoop (MotionEvent) -> Void) throws {
         stop()
-        let found = try StreamPort.open(stream)
         self.deliver = deliver
-        guard let found else { return wait(saying: "Waiting for \(name) to be plugged in.") }
-        try listen(to: found)
-        deliver(.attached(name: name))
+        do {
+            try open()
+        } catch {
+            guard error.mayPass else { throw error }
+            wait(saying: error.description)
+        }
     }
 
     package func stop() {
@@ -75,6 +79,7 @@ package final class StreamSource: MotionSource {
         port = opened
         reader = LiveReader(options: stream.reading)
         rateCheck = RateCheck()
+        zeroCheck = ZeroCheck(options: stream.reading)
         firstByteTimer.fire(after: Self.firstByteTime)
     }
 
@@ -90,13 +95,17 @@ package final class StreamSource: MotionSource {
         if shownNotices.insert(notice).inserted { deliver?(.notice(notice)) }
     }
 
+    private func open() throws(SensorError) {
+        guard let found = try StreamPort.open(stream) else {
+            return wait(saying: "Waiting for \(name) to be plugged in.")
+        }
+        try listen(to: found)
+        deliver?(.attached(name: name))
+    }
+
     private func reopen() {
-        do throws(SensorError) {
-            guard let found = try StreamPort.open(stream) else {
-                return wait(saying: "Waiting for \(name) to be plugged in.")
-            }
-            try listen(to: found)
-            deliver?(.attached(name: name))
+        do {
+            try open()
         } catch {
             // udev sets a new port's permissions a moment after it appears, so this may pass.
             wait(saying: error.description)
@@ -111,7 +120,18 @@ package final class StreamSource: MotionSource {
         guard !bytes.isEmpty else { return }
         firstByteTimer.cancel()
         let samples = reader.read(bytes, at: Clocks.monotonic)
-        for notice in reader.takeNotices() { warn(notice) }
+        let wasAllZeros = zeroCheck.isAllZeros
+        zeroCheck.add(bytes, at: Clocks.monotonic)
+        if zeroCheck.isAllZeros, !wasAllZeros {
+            warn(
+                "All its readings are zero, so the chip is asleep or not connected. Check the wiring. An MPU6050 "
+                    + "sleeps until 0 is written to its register 0x6B.")
+        }
+        if wasAllZeros, !zeroCheck.isAllZeros, silenceTimer.deadline == nil, stream.reading.columns == nil {
+            // The reader is still working out the unit, and would take the zeros for the sensor at rest.
+            reader = LiveReader(options: stream.reading)
+        }
+        for notice in reader.takeNotices() where !zeroCheck.isAllZeros { warn(notice) }
         guard !samples.isEmpty else { return }
         shownNotices = []
         silenceTimer.fire(after: Self.silence)

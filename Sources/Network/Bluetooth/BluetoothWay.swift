@@ -2,8 +2,8 @@ import PeerLinks
 import ShakeBus
 import ShakeSystem
 
-/// Meeting by Bluetooth LE: an advertisement for presence and hints, and L2CAP channels for links. It waits for the
-/// daemon and the adapter, and takes them up again whenever they come back.
+/// Meeting by Bluetooth LE: an advertisement for presence and hints, and L2CAP channels for links. It is silent unless
+/// it is awake. It waits for the daemon and the adapter, and takes them up again whenever they come back.
 @EventLoop
 package final class BluetoothWay: MeetingWay {
     /// Time for four advertisements.
@@ -15,7 +15,8 @@ package final class BluetoothWay: MeetingWay {
     private static let retryInterval = 5.0
 
     package let name = "Bluetooth"
-    package let findsEveryone = true
+    /// Other radios are silent too, so with a working one nobody knows who is in range.
+    package var findsEveryone: Bool { radio == nil }
     package let pace = Pace.radio
 
     private let adapterName: String?
@@ -25,15 +26,17 @@ package final class BluetoothWay: MeetingWay {
     private var radio: Radio?
     private var problem: BluetoothProblem?
     private var scanResults = ScanResults()
+    private var isAwake = true
     private var transientHint: [UInt8]?
     private var persistentHint: [UInt8] = []
+    private var hasExplainedSilence = false
     private var noticeCount = 0
     private lazy var retryTimer = LoopTimer { [weak self] in self?.findAdapter() }
     private lazy var settleTimer = LoopTimer { [weak self] in self?.run?.onEvent(.settled(true)) }
     private lazy var expiryTimer = LoopTimer { [weak self] in self?.expire(at: Clocks.monotonic) }
     private lazy var hintTimer = LoopTimer { [weak self] in self?.setTransientHint(nil) }
 
-    /// An observer advertises in a room of its own: it learns whether it could, and nobody finds it.
+    /// An observer learns whether it could advertise, but nobody can find it or connect to it.
     package init(adapter: String?, in place: Way.Place, isObserver: Bool = false) throws(NetworkError) {
         if let adapter, !adapter.hasPrefix("hci") || UInt16(adapter.dropFirst(3)).map({ "hci\($0)" }) != adapter {
             throw NetworkError(
@@ -72,7 +75,13 @@ package final class BluetoothWay: MeetingWay {
 
     package func show(_ hint: [UInt8]) {
         persistentHint = hint
-        setTransientHint(transientHint)
+        updateRadio()
+    }
+
+    package func setAwake(_ isAwake: Bool) {
+        self.isAwake = isAwake
+        // The hint that comes with waking should be in the first advertisement.
+        EventLoop.post { self.updateRadio() }
     }
 
     package func routes(to peer: RunID) -> [Route] {
@@ -86,14 +95,18 @@ package final class BluetoothWay: MeetingWay {
     }
 
     package func describe(in report: inout NetworkReport) {
-        report.bluetooth = .init(
-            adapter: radio?.isRunning == true ? radio?.adapter.name : nil, problem: problem?.diagnosis)
+        let works = problem == nil && (!isObserver || radio?.hasStarted == true)
+        report.bluetooth = .init(adapter: works ? radio?.adapter.name : nil, problem: problem?.diagnosis)
         for peer in scanResults.peers.keys { report.add(NetworkReport.Peer(id: peer, way: "bluetooth")) }
     }
 
     private func setTransientHint(_ hint: [UInt8]?) {
         transientHint = hint
-        radio?.show(hint ?? persistentHint, isUrgent: hint != nil)
+        updateRadio()
+    }
+
+    private func updateRadio() {
+        radio?.activity = isAwake ? transientHint.map { .seeking(hint: $0) } ?? .present(hint: persistentHint) : .silent
     }
 
     private func handle(_ event: BusClient.Event) {
@@ -117,9 +130,7 @@ package final class BluetoothWay: MeetingWay {
     }
 
     private func findAdapter() {
-        let question = BusMessage(
-            path: "/", interface: "org.freedesktop.DBus.ObjectManager", member: "GetManagedObjects")
-        run?.bus.call(question, timeLimit: 5) { [weak self] answer in
+        run?.bus.call(Adapter.objectsQuestion, timeLimit: 5) { [weak self] answer in
             guard let self, radio == nil, run?.bus.isServiceThere == true else { return }
             do throws(BluetoothProblem) {
                 let objects = try answer.mapError { BluetoothProblem.unresponsive(reason: $0.description) }.get()
@@ -132,23 +143,38 @@ package final class BluetoothWay: MeetingWay {
 
     private func open(_ adapter: Adapter) throws(BluetoothProblem) {
         guard let run else { return }
-        let ownUUID = isObserver ? Advertisement.uuid(of: .init(application: "", room: run.id.text)) : uuid
-        radio = try Radio(on: adapter, bus: run.bus, id: run.id, uuid: uuid, ownUUID: ownUUID) { [weak self] in
+        radio = try Radio(on: adapter, bus: run.bus, id: run.id, uuid: uuid, isObserver: isObserver) { [weak self] in
             self?.handle($0)
         }
-        setTransientHint(transientHint)
+        updateRadio()
+        if problem?.showsOnlyOnAir == false { noteRecovery() }
+        if problem == nil, !isAwake, !hasExplainedSilence {
+            hasExplainedSilence = true
+            notice("Bluetooth is silent between shakes, so it finds your partner only when you both shake.")
+        }
+        settle(after: !isAwake ? 0 : adapter.isShared ? Self.sharedSettlingTime : Self.settlingTime)
+    }
+
+    private func noteRecovery() {
+        if problem.take() != nil { notice("Bluetooth works now, on \(radio?.adapter.name ?? "").") }
+    }
+
+    private func settle(after seconds: Double) {
+        run?.onEvent(.settled(false))
+        settleTimer.fire(after: seconds)
     }
 
     private func handle(_ event: Radio.Event) {
         switch event {
         case .started:
-            if problem.take() != nil { notice("Bluetooth works now, on \(radio?.adapter.name ?? "").") }
-            run?.onEvent(.settled(false))
-            settleTimer.fire(after: radio?.adapter.isShared == true ? Self.sharedSettlingTime : Self.settlingTime)
+            noteRecovery()
         case .heard(let advertisement, let device):
             report(scanResults.add(advertisement, from: device, at: Clocks.monotonic))
             if expiryTimer.deadline == nil { expiryTimer.fire(after: 5) }
             if !advertisement.hint.isEmpty { run?.onEvent(.hint(advertisement.hint, from: advertisement.sender)) }
+        case .connected(let device):
+            let isPeer = scanResults.peers.values.contains { $0.device == device }
+            if isPeer { radio?.connections.noteConnected(peer: device) }
         case .accepted(let pipe):
             run?.onEvent(.accepted(pipe))
         case .failed(let problem):
@@ -158,9 +184,9 @@ package final class BluetoothWay: MeetingWay {
 
     private func fail(_ new: BluetoothProblem) {
         closeRadio()
-        if new != problem { notice("\(new.diagnosis.cause) \(new.diagnosis.fix)") }
+        if new != problem { notice(new.diagnosis.text) }
         problem = new
-        settleTimer.fire(after: 0)
+        settle(after: 0)
         retryTimer.fire(after: Self.retryInterval)
     }
 
@@ -191,7 +217,8 @@ package final class BluetoothWay: MeetingWay {
 }
 
 extension Way {
-    /// Bluetooth LE through BlueZ, with no network, pairing or privileges. Shakes match by it in `pair` mode only.
+    /// Bluetooth LE through BlueZ, with no network, pairing or privileges. Shakes match by it in `pair` mode only, and
+    /// the radio is silent between them.
     ///
     /// - Parameter adapter: Such as `hci1`. By default, the first that works.
     public static func bluetooth(adapter: String? = nil) -> Way {

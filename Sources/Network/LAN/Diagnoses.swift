@@ -1,4 +1,5 @@
 import PeerLinks
+import ShakeSystem
 
 extension Diagnosis {
     private static let openThePort =
@@ -10,7 +11,7 @@ extension Diagnosis {
     /// Nil if nothing is known to stand in the way of an exchange.
     package init?(_ peer: NetworkReport.Peer, ownPort: UInt16?) {
         guard !peer.isReachable else { return nil }
-        let seen = "Peer \(peer.id) at \(peer.addresses.first ?? "no address") is seen but unreachable"
+        let seen: Redactable = "Peer \(peer.id) at \(peer.addresses.first ?? "no address") is seen but unreachable"
         if peer.answers {
             let here = ownPort.map { " For this run alone, let in TCP port \($0) here." } ?? ""
             self.init(
@@ -40,7 +41,7 @@ extension Diagnosis {
     }
 
     package init(_ silent: NetworkReport.SilentAddress) {
-        let nobody = "Nobody answers at \(silent.address)"
+        let nobody: Redactable = "Nobody answers at \(silent.address)"
         switch silent.outbound {
         case _ where !silent.isResolved:
             self.init(cause: "\(nobody): the name can't be looked up.", fix: "Check its spelling, or give the address.")

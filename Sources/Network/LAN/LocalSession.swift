@@ -215,7 +215,7 @@ final class LocalSession {
         discovery?.followInterfaces()
         reachability.check(presence)
         for problem in reachability.newProblems(presence, ownPort: port.address.port) {
-            onEvent?(.notice("\(problem.cause) \(problem.fix)", topic: "unreachable"))
+            onEvent?(.notice(problem.text, topic: "unreachable"))
         }
     }
 

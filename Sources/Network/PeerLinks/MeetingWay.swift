@@ -33,6 +33,9 @@ package protocol MeetingWay: AnyObject, Sendable {
     /// Sets a hint that a radio repeats to everyone until it is replaced. Other ways ignore it.
     func show(_ hint: [UInt8])
 
+    /// While it isn't awake, a radio neither advertises nor scans. It starts awake. Other ways ignore it.
+    func setAwake(_ isAwake: Bool)
+
     /// The routes by which to dial a peer, best first. None if this way doesn't know the peer.
     func routes(to peer: RunID) -> [Route]
 
@@ -48,6 +51,7 @@ extension MeetingWay {
         announce(makeHint(), to: nil)
     }
     package func show(_ hint: [UInt8]) {}
+    package func setAwake(_ isAwake: Bool) {}
 }
 
 package enum WayEvent {

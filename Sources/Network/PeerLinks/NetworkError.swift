@@ -1,3 +1,5 @@
+import ShakeSystem
+
 /// Why a key, a socket or an advertisement could not be set up, in words for a person.
 package struct NetworkError: Error, CustomStringConvertible, Equatable {
     package let description: String
@@ -12,11 +14,13 @@ package struct NetworkError: Error, CustomStringConvertible, Equatable {
 
 /// What is most likely wrong, and what to do about it, in sentences for a person.
 package struct Diagnosis: Codable, Equatable, Sendable {
-    package let cause: String
+    package let cause: Redactable
     package let fix: String
 
-    package init(cause: String, fix: String) {
+    package init(cause: Redactable, fix: String) {
         self.cause = cause
         self.fix = fix
     }
+
+    package var text: String { "\(cause.text) \(fix)" }
 }

@@ -69,7 +69,7 @@ package struct NetworkReport: Codable, Sendable, Equatable {
 
     /// With neither an adapter nor a problem, it is still starting.
     package struct Bluetooth: Codable, Sendable, Equatable {
-        /// The one that is on the air, such as `hci0`.
+        /// The one that is in use, such as `hci0`.
         package let adapter: String?
         package let problem: Diagnosis?
 
@@ -94,7 +94,7 @@ package struct NetworkReport: Codable, Sendable, Equatable {
     package var peersElsewhere = 0
     /// Devices that are advertised with a version of the wire format that this one doesn't speak.
     package var peersOfOtherVersions = 0
-    /// False if there may be peers that the list can't show, as with a broker.
+    /// False if a broker or the like may have peers that the list can't show.
     package var isComplete = true
     /// False while more may be found by listening a little longer.
     package var isSettled = true

@@ -6,7 +6,7 @@ package final class Switchboard {
     package enum Event {
         case found(RunID)
         case lost(RunID)
-        /// `isSettled` or `slowestPace` may have changed.
+        /// `isSettled`, `findsEveryone` or `slowestPace` may have changed.
         case census
         /// Anyone could have sent it.
         case hint([UInt8], from: RunID)
@@ -26,6 +26,8 @@ package final class Switchboard {
     package let id: RunID
     /// While false, whoever dials us is hung up on before we show our key.
     package var acceptsLinks = true
+    /// While false, radios are silent.
+    package var isAwake = true { didSet { if isAwake != oldValue { for way in ways { way.setAwake(isAwake) } } } }
     /// Seconds for connecting, TLS and the greetings, to which a slow way adds. Set it before `start`.
     package var handshakeTimeLimit = 10.0
 
@@ -69,11 +71,13 @@ package final class Switchboard {
     package var isSettled: Bool { settledWays.count == ways.count }
     /// Whether nobody can be present without being found.
     package var findsEveryone: Bool { ways.allSatisfy { $0.findsEveryone } }
+    /// Whether any number may be present without being found. A radio's range holds only a few.
+    package var mayHideCrowd: Bool { ways.contains { !$0.findsEveryone && !$0.pace.isSlow } }
 
     /// That of the slowest way, for as long as anyone may be heard by it alone.
     package var slowestPace: Pace {
-        guard let slowest = ways.last?.pace, slowest.isSlow else { return .localNetwork }
-        return !isSettled || sightings.keys.contains(where: isSlow) ? slowest : .localNetwork
+        guard let slowest = ways.last, slowest.pace.isSlow, !slowest.findsEveryone else { return .localNetwork }
+        return slowest.pace
     }
 
     /// If a way can't start, those before it are stopped again.
@@ -163,7 +167,7 @@ package final class Switchboard {
     package func report() -> NetworkReport {
         var report = NetworkReport(id: id)
         for way in ways { way.describe(in: &report) }
-        report.isComplete = findsEveryone
+        report.isComplete = !mayHideCrowd
         report.isSettled = isSettled
         report.peers.sort { $0.id < $1.id }
         return report
@@ -194,9 +198,7 @@ package final class Switchboard {
 
     private func note(_ peer: RunID, on knowing: Set<Int>) {
         let wasKnown = sightings[peer] != nil
-        let wasSlow = isSlow(peer)
         sightings[peer] = knowing.isEmpty ? nil : knowing
-        if isSlow(peer) != wasSlow { reportCensus() }
         if knowing.isEmpty == wasKnown { onEvent(wasKnown ? .lost(peer) : .found(peer)) }
     }
 

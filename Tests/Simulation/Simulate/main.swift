@@ -65,15 +65,19 @@ func measureRooms() throws -> Bool {
     return isMet
 }
 
-func measureRadio() -> Bool {
+func measureRadio(advertisesOnRestart: Bool) -> Bool {
+    print(advertisesOnRestart ? "Controllers that advertise on each restart" : "Controllers that keep to 1.28 s")
     let count = number(at: 2, or: 2000)
     let room = Room(seed: UInt64(number(at: 3, or: 1)), devices: 10, consent: .compare, hasRadio: true)
+    room.world.radio?.advertisesOnRestart = advertisesOnRestart
     room.runAtRandom(attempts: count)
     print("10 devices, at random: \(describe(room.tally))")
     var failures = room.world.audit.failures
     for (loss, failedDials) in [(0, 0), (0.3, 0), (0.3, 0.2)] {
         let couples = (0..<UInt64(count)).map {
-            Couple(seed: $0, loss: loss, failedDials: failedDials, pictureBytes: 60_000)
+            Couple(
+                seed: $0, loss: loss, failedDials: failedDials, pictureBytes: 60_000,
+                advertisesOnRestart: advertisesOnRestart)
         }
         print(
             "2 devices, loss \(loss), failed dials \(failedDials): \(couples.count { $0.cards != nil }) of \(count) finish; "
@@ -116,7 +120,7 @@ func replay() -> Bool {
 do {
     switch CommandLine.arguments.dropFirst().first {
     case "rooms": exit(try measureRooms() ? 0 : 1)
-    case "radio": exit(measureRadio() ? 0 : 1)
+    case "radio": exit([false, true].map(measureRadio).contains(false) ? 1 : 0)
     case "faults": exit(runFaults() ? 0 : 1)
     case "replay": exit(replay() ? 0 : 1)
     default: fail(usage)

@@ -9,10 +9,12 @@ package struct Couple {
     package private(set) var cards: Double?
     package let failures: [String]
 
-    package init(seed: UInt64, loss: Double, failedDials: Double, pictureBytes: Int) {
+    package init(seed: UInt64, loss: Double, failedDials: Double, pictureBytes: Int, advertisesOnRestart: Bool = false)
+    {
         let world = World(seed: seed, hasRadio: true)
         world.radio?.loss = loss
         world.radio?.failedDials = failedDials
+        world.radio?.advertisesOnRestart = advertisesOnRestart
         let devices = (0..<2).map { _ in world.add(asks: true, pictureBytes: pictureBytes) }
         let first = world.chance.pick(devices)
         for device in devices {

@@ -60,6 +60,7 @@ package final class Device {
     package var runID: String { settings.runID }
     package var linkKey: String { settings.linkKey }
     package var isBusy: Bool { matcher.isBusy }
+    package var needsRadio: Bool { matcher.needsRadio }
     package var state: MatchState { matcher.state }
     package var prompts: [Prompt] { matcher.prompts }
     package var choice: Choice? { if case .choosing(let choice) = state { choice } else { nil } }

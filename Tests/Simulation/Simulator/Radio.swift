@@ -1,6 +1,7 @@
 import ShakeProtocol
 
 /// Bluetooth LE at its slowest: BlueZ's default interval, a weak channel, and controllers that do one thing at a time.
+/// A device advertises and scans only while its matcher needs the radio.
 package final class Radio {
     static let interval = 1.28
     /// Bytes a second in a channel, and seconds between the turns of a connection.
@@ -14,8 +15,10 @@ package final class Radio {
     private static let changeTime = 0.05
     /// The share of its time that a device loses by starting its scan anew each second.
     private static let scanGaps = 0.08
-    /// An idle device hears another once in a scan of 10.24 s.
-    private static let idleHearing = interval / 10.24
+    /// A device with no hint of its own hears another once in a scan of 10.24 s.
+    private static let unhurriedHearing = interval / 10.24
+    /// The share of its time in which the kernel listens for a device that it is to dial.
+    private static let dialWindow = 0.5
     private static let courtesy = 3.0
     private static let dialLimit = 10.0
     /// Opening the channel, and TLS's two kilobytes, less what `Network` adds.
@@ -24,6 +27,9 @@ package final class Radio {
     /// The share of advertisements that each listener misses, and of connections that fail as they are made.
     package var loss = 0.3
     package var failedDials = 0.2
+    /// Whether a controller advertises as soon as it is restarted, as it is for each new hint. If not, it keeps to its
+    /// interval whatever the host does.
+    package var advertisesOnRestart = false
 
     private unowned let world: World
     private unowned let network: Network
@@ -33,6 +39,8 @@ package final class Radio {
     private var dials: [String: Set<String>] = [:]
     /// Those whose dial is on the air, which stops their scan.
     private var deafUntil: [String: Double] = [:]
+    /// What happens at a device's next restart.
+    private var waiting: [String: [() -> Void]] = [:]
 
     init(_ world: World, _ network: Network) {
         self.world = world
@@ -44,6 +52,7 @@ package final class Radio {
         world.after(Self.changeTime) { [self] in
             if hints[run] == nil { onNextAdvertisement(of: sender) { self.advertise(sender, as: run) } }
             hints[run] = (hint, world.now + Self.hintLifetime)
+            for action in waiting.removeValue(forKey: sender.key) ?? [] { action() }
         }
     }
 
@@ -63,11 +72,14 @@ package final class Radio {
         // Controllers add up to 10 ms to each interval, so no two stay in step.
         phases[device.key] = phase + world.chance.number(in: 0...0.01)
         let count = ((world.now + 0.05 - phase) / Self.interval).rounded(.up)
-        world.at(phase + count * Self.interval, action)
+        guard advertisesOnRestart else { return world.at(phase + count * Self.interval, action) }
+        var pending: (() -> Void)? = action
+        waiting[device.key, default: []].append { pending.take()?() }
+        world.after(Self.interval) { pending.take()?() }
     }
 
     private func isSilent(_ device: Device) -> Bool {
-        network.isLinked(device) || world.now < device.unlinkedAt + Self.hangUpTime
+        !device.needsRadio || network.isLinked(device) || world.now < device.unlinkedAt + Self.hangUpTime
     }
 
     private func advertise(_ sender: Device, as run: String) {
@@ -77,14 +89,15 @@ package final class Radio {
         }
         onNextAdvertisement(of: sender) { self.advertise(sender, as: run) }
         guard !isSilent(sender) else { return }
-        for listener in world.devices where listener !== sender && deafUntil[listener.runID] ?? 0 < world.now {
+        for listener in world.devices where listener !== sender && listener.needsRadio {
+            guard deafUntil[listener.runID] ?? 0 < world.now else { continue }
             let isHurried = hints[listener.runID]?.until ?? 0 > world.now
-            let hearing = (1 - loss) * (isHurried ? 1 - Self.scanGaps : Self.idleHearing)
+            let hearing = (1 - loss) * (isHurried ? 1 - Self.scanGaps : Self.unhurriedHearing)
             if world.chance.happens(hearing) { world.deliver(hint, from: run, to: listener) }
         }
     }
 
-    private func awaitAdvertisement(of other: Device, by dialer: Device, until deadline: Double) {
+    private func awaitAdvertisement(of other: Device, by dialer: Device, until deadline: Double, isSeen: Bool = false) {
         let run = dialer.runID
         if network.areLinked(dialer, other) {
             _ = dials[run]?.remove(other.runID)
@@ -96,7 +109,15 @@ package final class Radio {
         }
         deafUntil[run] = world.now + Self.interval
         onNextAdvertisement(of: other) { [self] in
-            guard !isSilent(other), !world.chance.happens(loss), !world.chance.happens(failedDials) else {
+            guard !isSilent(other), !world.chance.happens(loss) else {
+                return awaitAdvertisement(of: other, by: dialer, until: deadline, isSeen: isSeen)
+            }
+            // The kernel dials only a device that it has just seen, which takes an advertisement of its own.
+            guard isSeen || !advertisesOnRestart else {
+                let isSeen = world.chance.happens(Self.dialWindow)
+                return awaitAdvertisement(of: other, by: dialer, until: deadline, isSeen: isSeen)
+            }
+            guard !world.chance.happens(failedDials) else {
                 return awaitAdvertisement(of: other, by: dialer, until: deadline)
             }
             deafUntil[run] = nil

@@ -133,7 +133,8 @@ package final class World {
     }
 
     private func survey(for device: Device) {
-        let size: Surroundings.Size = hasBroker || devices.count > 13 ? .crowd : devices.count == 2 ? .onePeer : .few
+        let isOnlyPeer = devices.count == 2 && radio == nil
+        let size: Surroundings.Size = hasBroker || devices.count > 13 ? .crowd : isOnlyPeer ? .onePeer : .few
         give(
             .surroundingsChanged(Surroundings(size: size, hintDelay: pace.hintDelay, dialDelay: pace.dialDelay)),
             to: device)

@@ -93,7 +93,7 @@ enum OpenCommand {
     @EventLoop
     private static func tellDesktop(_ text: String) async {
         guard !Console.errors.isTerminal else { return }
-        let notifications = Notifications()
+        let notifications = Notifications(endsSoon: true)
         notifications.show([Notice(couldNotOpen: text)])
         await notifications.finish()
     }

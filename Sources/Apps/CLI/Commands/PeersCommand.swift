@@ -36,7 +36,7 @@ enum PeersCommand {
             let problem = survey.diagnosis(of: peer)
             return Row(
                 peer: peer.id, ways: peer.ways, addresses: peer.addresses, reachable: peer.isReachable,
-                outbound: peer.outbound, inbound: peer.inbound, cause: problem?.cause, fix: problem?.fix)
+                outbound: peer.outbound, inbound: peer.inbound, cause: problem?.cause.text, fix: problem?.fix)
         }
         if invocation.wantsJSON {
             try Console.output.json(rows)
@@ -51,10 +51,11 @@ enum PeersCommand {
             problems += report.peers.compactMap(survey.diagnosis(of:)).filter { fixes.insert($0.fix).inserted }.map(
                 Optional.some)
         }
-        for case let problem? in problems { Console.note("\(problem.cause) \(problem.fix)") }
+        for case let problem? in problems { Console.note(problem.text) }
+        if report.bluetooth?.adapter != nil { Console.note("By Bluetooth, a device is heard only around a shake.") }
         if !report.isComplete {
             Console.note("Through a broker, only devices that shook or called lately are known.")
-        } else if rows.isEmpty {
+        } else if rows.isEmpty, report.bluetooth?.adapter == nil {
             Console.note("Nobody is nearby. If somebody should be, try `\(invocation.commandLine("doctor"))`.")
         }
         return .done

@@ -91,6 +91,10 @@ enum RunCommand {
         return options
     }
 
+    static func endsByItself(_ invocation: Invocation) -> Bool {
+        [once, timeout].contains(where: invocation.has) || invocation.has(replay) && !invocation.has(loop)
+    }
+
     /// A shell line that starts another device like this one, which meets the running one even without Avahi.
     private static func secondDevice(_ invocation: Invocation) -> String {
         var folder = invocation.dataFolder

@@ -107,7 +107,7 @@ struct StatusSummary: Encodable {
         }
         if let broker = network.broker { ways.append(Way(way: "broker", detail: "a broker: \(broker.detail)")) }
         if let radio = network.bluetooth {
-            let state = radio.adapter.map { "on \($0)" } ?? radio.problem.map { "off: \($0.cause)" } ?? "starting"
+            let state = radio.adapter.map { "on \($0)" } ?? radio.problem.map { "off: \($0.cause.text)" } ?? "starting"
             ways.append(Way(way: "bluetooth", detail: "Bluetooth, \(state)"))
         }
         return ways

@@ -1,5 +1,6 @@
 import PeerLinksBroker
 import ShakeMatch
+import ShakeSystem
 
 /// `doctor`'s check of the broker that the options name, or else of the one that the running device uses.
 enum BrokerCheck {
@@ -21,9 +22,9 @@ enum BrokerCheck {
     private static func connect(with settings: BrokerSettings) async -> Finding {
         if let problem = await settings.check() {
             let fix = BrokerOptions.fix(for: problem, with: settings)
-            return Finding(name, .problem, problem.cause(at: settings.address), fix: fix)
+            return Finding(name, .problem, "\(problem.cause(at: settings.address))", fix: fix)
         }
-        let works = "\(settings.address) lets this machine in and passes its messages on."
+        let works: Redactable = "\(settings.address) lets this machine in and passes its messages on."
         guard settings.login != nil, !settings.address.usesTLS else { return Finding(name, .ok, works) }
         return Finding(
             name, .warning, works + " Cards are encrypted, but the password goes to it unencrypted.",
@@ -32,6 +33,8 @@ enum BrokerCheck {
 
     private static func askRunningDevice(_ invocation: Invocation) -> Finding? {
         let report = try? ControlClient(folder: invocation.dataFolder).report()
-        return report?.network?.broker.map { Finding(name, $0.isConnected ? .ok : .problem, $0.detail, fix: $0.fix) }
+        return report?.network?.broker.map {
+            Finding(name, $0.isConnected ? .ok : .problem, "\($0.detail)", fix: $0.fix)
+        }
     }
 }

@@ -14,10 +14,10 @@ enum DeviceChecks {
         do throws(SensorError) {
             candidates = try invocation.sensorCandidates()
         } catch {
-            return [Finding("sensor", .problem, error.summary, fix: error.fix)]
+            return [Finding("sensor", .problem, error.cause, fix: error.fix)]
         }
         if candidates.isEmpty, let withdrawn = SensorSurvey.withdrawnSensor(among: candidates) {
-            return [Finding("sensor", .warning, withdrawn.summary, fix: withdrawn.fix)]
+            return [Finding("sensor", .warning, withdrawn.cause, fix: withdrawn.fix)]
         }
         guard !candidates.isEmpty else {
             return [
@@ -29,10 +29,21 @@ enum DeviceChecks {
         }
         let status: Finding.Status = candidates.contains(where: \.isReadable) ? .warning : .problem
         return candidates.map { sensor in
-            if let problem = sensor.problem { return Finding("sensor", status, problem.summary, fix: problem.fix) }
+            if let problem = sensor.problem { return Finding("sensor", status, problem.cause, fix: problem.fix) }
             let use = sensor.isChosen ? "will be used" : "can be chosen with --device"
-            return Finding("sensor", .ok, "\(sensor.name) at \(sensor.path) \(use).")
+            return Finding("sensor", .ok, "\(sensor.name) at \(sensor.path) \(public: use).")
         }
+    }
+
+    /// It reports only a doubt.
+    @Sendable static func clock(_ invocation: Invocation) -> [Finding] {
+        guard Board().mayHaveWrongDate() else { return [] }
+        return [
+            Finding(
+                "clock", .warning,
+                "This board has no clock and has not had the time from a network, so meetings may get a wrong date.",
+                fix: "Check `date`. To set it, join a network for a moment, or use `sudo date --set`.")
+        ]
     }
 
     @Sendable static func profile(_ invocation: Invocation) -> [Finding] {

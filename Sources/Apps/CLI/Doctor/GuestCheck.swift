@@ -2,6 +2,7 @@ import Glibc
 import PeerLinks
 import ShakeMatch
 import ShakeMatchWeb
+import ShakeSystem
 
 /// `doctor`'s check that a printed code still leads here. It says nothing where guests were never hosted.
 enum GuestCheck {
@@ -11,7 +12,7 @@ enum GuestCheck {
         do {
             return try GuestCode(in: invocation.dataFolder).map { [check($0, invocation)] } ?? []
         } catch {
-            return [Finding(name, .problem, error.description)]
+            return [Finding(name, .problem, "\(error)")]
         }
     }
 
@@ -27,7 +28,8 @@ enum GuestCheck {
                 name, .warning, "The guests' code leads to \(code.host), which no phone can reach.",
                 fix: "Join a network or start a hotspot, and host with no address for --guests.")
         }
-        let firewall = "If phones can't open the page, allow TCP port \(code.port) in this machine's firewall."
+        let firewall: Redactable =
+            "If phones can't open the page, allow TCP port \(code.port) in this machine's firewall."
         let isHosting = (try? ControlClient(folder: invocation.dataFolder).report())?.guests != nil
         switch (isListenedOn(address), isHosting) {
         case (true, true): return Finding(name, .ok, "\(code.authority) is open for guests. \(firewall)")

@@ -1,5 +1,6 @@
 import PeerLinks
 import PeerLinksLAN
+import ShakeSystem
 
 /// `doctor`'s checks of the local network, from this machine outwards.
 enum NetworkChecks {
@@ -14,14 +15,14 @@ enum NetworkChecks {
         }
         let local = [device(survey, invocation)] + interfaces(survey.report) + (await discovery(survey.report))
         let findings = local + peers(survey, isExplained: local.contains { $0.status == .problem })
-        guard let radio = survey.report.bluetooth else { return findings }
+        guard let radio = try await survey.triedBluetooth() else { return findings }
         guard let adapter = radio.adapter else {
             let silence = Diagnosis(cause: "Bluetooth has not started yet.", fix: "Ask again in a few seconds.")
             return findings + [Finding("bluetooth", .problem, radio.problem ?? silence)]
         }
-        let works =
-            "\(adapter) advertises and listens. Its address can be followed from place to place, unless "
-            + "/etc/bluetooth/main.conf says `Privacy = device`."
+        let works: Redactable =
+            "\(public: adapter) can advertise and listen, and does so only around a shake. It then shows its fixed address, "
+            + "unless /etc/bluetooth/main.conf says `Privacy = device`."
         return findings.map { finding in
             guard finding.status == .problem else { return finding }
             return Finding(finding.check, .warning, finding.detail + " Bluetooth works without it.", fix: finding.fix)
@@ -34,17 +35,16 @@ enum NetworkChecks {
                 "device", .warning, "No device is running here, so others can't find this machine.",
                 fix: "Start one with `\(invocation.commandLine("run"))`.")
         }
-        let room = report.configuration.flatMap {
-            $0.scope.isEmpty ? nil : " in the room '\($0.scope.safeForTerminal)'"
-        }
-        return Finding("device", .ok, "Running as \(report.id) at \(report.address ?? "no address")\(room ?? "").")
+        let scope = report.configuration?.scope ?? ""
+        let room: Redactable = scope.isEmpty ? "" : " in the room '\(scope.safeForTerminal)'"
+        return Finding("device", .ok, "Running as \(report.id) at \(report.address ?? "no address")\(room).")
     }
 
     private static func interfaces(_ report: NetworkReport) -> [Finding] {
         let outward = report.interfaces.filter { !$0.isLoopback }
         let working = outward.filter { $0.isUp && !$0.addresses.isEmpty }
         var findings = working.map { interface in
-            let name = "\(interface.name) (\(interface.addresses.joined(separator: ", ")))"
+            let name: Redactable = "\(interface.name) (\(interface.addresses.joined(separator: ", ")))"
             if !interface.isAllowed { return Finding("interfaces", .ok, "\(name) is left out, as the options ask.") }
             if interface.carriesDiscovery || report.avahi == nil { return Finding("interfaces", .ok, name + ".") }
             return Finding(
@@ -68,7 +68,7 @@ enum NetworkChecks {
                     "interfaces", status, "The options leave out every interface that leads to other machines.",
                     fix: "Change --interface, --deny-interface or --listen to take in one of: \(names(working))."))
         } else {
-            let down = outward.isEmpty ? "" : " Down or unplugged: \(names(outward))."
+            let down: Redactable = outward.isEmpty ? "" : " Down or unplugged: \(names(outward))."
             findings.append(
                 Finding(
                     "interfaces", status, "No network is connected, so only this machine can be reached." + down,
@@ -117,20 +117,21 @@ enum NetworkChecks {
             findings.append(
                 Finding(
                     "peers", report.peers.isEmpty ? .warning : .ok,
-                    "Seen in another room: \(Doctor.counted(report.peersElsewhere, "device")).",
+                    "Seen in another room: \(public: Doctor.counted(report.peersElsewhere, "device")).",
                     fix: report.peers.isEmpty ? "Give both devices the same `--room`, or neither." : nil))
         }
         if report.peersOfOtherVersions > 0 {
             findings.append(
                 Finding(
                     "peers", .warning,
-                    "Seen with another version of the protocol: \(Doctor.counted(report.peersOfOtherVersions, "device")).",
+                    "Seen with another version of the protocol: "
+                        + "\(public: Doctor.counted(report.peersOfOtherVersions, "device")).",
                     fix: "Update shakematch on both."))
         }
         guard findings.isEmpty, !isExplained, report.isComplete else { return findings }
         if report.bluetooth?.adapter != nil {
-            let fix = "Start the other device with `--bluetooth` and the same `--room`, within a few metres."
-            return [Finding("peers", .warning, "Nobody is nearby.", fix: fix)]
+            let fix = "Start the other device with `--bluetooth` and the same `--room`, and shake both."
+            return [Finding("peers", .warning, "Nobody is heard. By Bluetooth, an idle device is silent.", fix: fix)]
         }
         guard report.avahi != nil else {
             return [Finding("peers", .warning, "Nobody is nearby, and discovery is off.", fix: "Give `--peer`.")]
@@ -138,8 +139,10 @@ enum NetworkChecks {
         return [
             Finding(
                 "peers", .warning,
-                "Nobody is nearby. If another device is running, it is on another network, or this one blocks "
-                    + "multicast or keeps its clients apart (client isolation), as guest Wi-Fi often does.",
+                """
+                Nobody is nearby. If another device is running, it is on another network, or this one blocks \
+                multicast or keeps its clients apart (client isolation), as guest Wi-Fi often does.
+                """,
                 fix: "Run `doctor --peer HOST:PORT` with the other device's address, to tell which. `run --peer` "
                     + "gets past blocked multicast; isolation needs a phone's hotspot or `--broker`.")
         ]
@@ -147,9 +150,9 @@ enum NetworkChecks {
 
     private static func peer(_ peer: NetworkReport.Peer, _ survey: NetworkSurvey) -> Finding {
         if let problem = survey.diagnosis(of: peer) { return Finding("peers", .problem, problem) }
-        let place =
-            peer.addresses.first.map { "at " + $0 } ?? (peer.ways.contains("broker") ? "at the broker" : "on Bluetooth")
-        let detail = "\(peer.id) \(place) is \(peer.summary)."
+        let place: Redactable =
+            peer.addresses.first.map { "at \($0)" } ?? (peer.ways.contains("broker") ? "at the broker" : "on Bluetooth")
+        let detail: Redactable = "\(peer.id) \(place) is \(public: peer.summary)."
         guard survey.report.avahi == .running, !peer.isDiscovered, !peer.addresses.isEmpty else {
             return Finding("peers", .ok, detail)
         }

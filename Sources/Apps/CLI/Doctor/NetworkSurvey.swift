@@ -1,4 +1,5 @@
 import PeerLinks
+import PeerLinksBluetooth
 import PeerLinksLAN
 import ShakeMatch
 import ShakeSystem
@@ -48,6 +49,16 @@ struct NetworkSurvey: Sendable {
         report = seen
     }
 
+    /// A running device's radio is silent, and may not know yet that it would be refused. So this tries its adapter.
+    @EventLoop
+    func triedBluetooth() async throws -> NetworkReport.Bluetooth? {
+        guard isFromRunningDevice, let adapter = report.bluetooth?.adapter else { return report.bluetooth }
+        let way = try BluetoothWay(adapter: adapter, in: .init(application: "", room: ""), isObserver: true)
+        return try await Self.observe([way]) { report, _ in
+            report.bluetooth?.adapter != nil || report.bluetooth?.problem != nil
+        }.bluetooth
+    }
+
     /// Nil if nothing stands in the way of an exchange with the peer.
     func diagnosis(of peer: NetworkReport.Peer) -> Diagnosis? {
         let ownPort = isFromRunningDevice ? report.address.flatMap { try? HostAndPort($0).port } : nil
@@ -74,21 +85,24 @@ struct NetworkSurvey: Sendable {
         _ configuration: LocalNetwork.Configuration, _ ways: [Way]
     ) async throws -> NetworkReport {
         let place = Way.Place(application: "shakematch", room: configuration.scope)
-        let opened = try ways.map { try $0.open(place) }
-        let board = Switchboard(
-            id: .random(for: opened), key: try DeviceKey(), protocolName: "survey", frameLimit: 0,
-            ways: [LocalNetwork(configuration)] + opened
-        ) { _ in }
-        board.acceptsLinks = false
-        try board.start()
-        let report = try await poll {
-            await board.report()
-        } until: { report, elapsed in
+        return try await observe([LocalNetwork(configuration)] + ways.map { try $0.open(place) }) { report, elapsed in
             let hasListened =
                 elapsed > (report.avahi == .running || !report.isComplete ? shortestScan : 0.3)
                 && report.avahi != .starting
             return hasListened && report.hasAllChecks && (report.bluetooth == nil || report.isSettled)
         }
+    }
+
+    @EventLoop
+    private static func observe(
+        _ ways: [any MeetingWay], until isEnough: @Sendable (NetworkReport, _ elapsed: Double) -> Bool
+    ) async throws -> NetworkReport {
+        let board = Switchboard(
+            id: .random(for: ways), key: try DeviceKey(), protocolName: "survey", frameLimit: 0, ways: ways
+        ) { _ in }
+        board.acceptsLinks = false
+        try board.start()
+        let report = try await poll({ await board.report() }, until: isEnough)
         await board.stop()
         return report
     }

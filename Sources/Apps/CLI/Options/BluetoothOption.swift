@@ -6,7 +6,7 @@ enum BluetoothOption {
         "bluetooth", "ADAPTER", kind: .optionalAdapter,
         help: "Also meet devices by Bluetooth LE, on the first adapter or on one such as hci1")
 
-    /// Empty without the option. An observer scans but doesn't advertise.
+    /// Empty without the option. Nobody can find an observer.
     static func ways(for invocation: Invocation, isObserver: Bool = false) -> [Way] {
         guard invocation.has(option) else { return [] }
         let adapter = invocation.explicitValue(option)

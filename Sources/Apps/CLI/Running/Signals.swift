@@ -31,7 +31,8 @@ final class Signals {
         light = invocation.value(Self.light).map { Light(named: $0, advise: advise) }
         motors = device.motion.map { Motors(of: $0, advise: advise) }
         if invocation.has(Self.notify) {
-            notifications = Notifications(advise: advise) { [weak self] in self?.perform($0) }
+            let endsSoon = RunCommand.endsByItself(invocation)
+            notifications = Notifications(endsSoon: endsSoon, advise: advise) { [weak self] in self?.perform($0) }
         }
         button = try ConsentOptions.chosenButton(invocation).map {
             ConsentButton($0, advise: advise) { [weak self] in self?.perform(.accept(code: $0)) }
@@ -40,6 +41,12 @@ final class Signals {
             advise(
                 "This device asks before it gives your card, and has no screen or button to answer on. "
                     + "Add --match together or --button; see Docs/Guides/badge.md.")
+        }
+        var hasDoubtedDate = false
+        device.onEvent { timed in
+            guard case .received = timed.event, !hasDoubtedDate, Board().mayHaveWrongDate() else { return }
+            hasDoubtedDate = true
+            advise("This board has not had the time from a network, so the meeting's date may be wrong. Check `date`.")
         }
         show(device.status)
         device.onStatus { [weak self] in self?.show($0) }

@@ -8,13 +8,15 @@ package final class Light {
     /// An LED with what it was doing before.
     private struct Loan {
         let folder: SysfsFolder
-        let fullBrightness: String
+        /// What to write for each.
+        let levels: (on: String, off: String)
         let brightness: String
         let trigger: String?
     }
 
     private let name: String
     private let leds: SysfsFolder
+    private let board: Board
     private let advise: (String) -> Void
     private var loan: Loan?
     private var lastAdvice: String?
@@ -29,6 +31,7 @@ package final class Light {
         self.name = name
         self.advise = advise
         leds = tree.ledClass
+        board = Board(in: tree)
         set(on: false)
     }
 
@@ -70,7 +73,7 @@ package final class Light {
         do {
             if loan?.folder.has("brightness") != true { loan = try borrow() }
             guard let loan else { return adviseOnce(missingAdvice) }
-            try loan.folder.write(on ? loan.fullBrightness : "0", to: "brightness")
+            try loan.folder.write(on ? loan.levels.on : loan.levels.off, to: "brightness")
             lastAdvice = nil
         } catch {
             let fix = " It takes a udev rule and the group shakematch; see Docs/Guides/badge.md."
@@ -84,8 +87,9 @@ package final class Light {
         guard let folder = found else { return nil }
         // The file lists every trigger, with the present one in brackets.
         let trigger = folder["trigger"]?.split(separator: " ").first { $0.hasPrefix("[") }?.dropFirst().dropLast()
+        let full = try folder.read("max_brightness")
         let loan = Loan(
-            folder: folder, fullBrightness: try folder.read("max_brightness"),
+            folder: folder, levels: board.isInverted(folder) ? ("0", full) : (full, "0"),
             brightness: try folder.read("brightness"), trigger: trigger.map { String($0) })
         try folder.write("0", to: "brightness")
         return loan

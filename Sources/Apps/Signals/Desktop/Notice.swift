@@ -22,6 +22,9 @@ package struct Notice: Hashable, Sendable {
         package let action: Action
     }
 
+    /// GNOME leaves out any further ones.
+    private static let sureButtons = 3
+
     /// Every daemon shows this as plain text, so it is the only place for a peer's name.
     package let summary: String
     let body: String
@@ -68,9 +71,16 @@ extension Notice {
     }
 
     private init(_ choice: Choice) {
-        let typing = choice.candidates.isEmpty && choice.picked == nil ? " Open Shakematch to type it." : ""
+        let more =
+            if choice.picked != nil {
+                ""
+            } else if choice.candidates.isEmpty {
+                " Open Shakematch to type it."
+            } else {
+                choice.candidates.count > Self.sureButtons ? " If it has no button here, open Shakematch." : ""
+            }
         self.init(
-            summary: "Your number is \(choice.number)", body: Status(phase: .choosing, choice: choice).detail + typing)
+            summary: "Your number is \(choice.number)", body: Status(phase: .choosing, choice: choice).detail + more)
         isQuestion = true
         buttons = choice.candidates.map { Button(label: $0, action: .pick(number: $0)) }
     }

@@ -15,19 +15,23 @@ package final class Notifications {
     /// A daemon that is started on demand has this long, which is also the most that it can delay the end of a run.
     private static let timeLimit = 5.0
 
+    private let endsSoon: Bool
     private let advise: (String) -> Void
     private let onAction: (Notice.Action) -> Void
     private var postings: [Notice: Posting] = [:]
+    /// The daemon's number for the latest notice that is no question.
+    private var lastNews: UInt32?
     private var hasAdvised = false
     private var openCalls = 0
     private var onLastReply: CheckedContinuation<Void, Never>?
     private lazy var bus = BusClient(of: Self.service, on: .session) { [weak self] in self?.handle($0) }
 
-    /// `advise` is told when notifications can't be shown.
+    /// `advise` is told when notifications can't be shown. With `endsSoon`, news is posted so that it outlasts us.
     package init(
-        advise: @escaping (String) -> Void = { _ in },
+        endsSoon: Bool, advise: @escaping (String) -> Void = { _ in },
         onAction: @escaping (Notice.Action) -> Void = { _ in }
     ) {
+        self.endsSoon = endsSoon
         self.advise = advise
         self.onAction = onAction
     }
@@ -50,11 +54,12 @@ package final class Notifications {
 
     private func post(_ notice: Notice) {
         postings[notice] = .sent
-        let hints: [String: BusValue] = [
-            "desktop-entry": .string("shakematch"),
-            "urgency": .byte(notice.isQuestion ? 2 : 1),
-            "transient": .bool(notice.isQuestion),
-        ]
+        // GNOME shows one banner at a time, and keeps it up until the keyboard or the mouse is touched.
+        if notice.isQuestion, let id = lastNews.take() { close(id) }
+        // A question is not `transient`, since GNOME would then drop it for good as soon as its banner is hidden.
+        var hints: [String: BusValue] = ["urgency": .byte(notice.isQuestion ? 2 : 1)]
+        // With this, a click opens our page. But GNOME then removes the notification when we leave the bus.
+        if notice.isQuestion || !endsSoon { hints["desktop-entry"] = .string("shakematch") }
         let arguments: [BusValue] = [
             .string("Shakematch"), .uint32(0), .string("shakematch"), .string(notice.summary), .string(notice.markup),
             .strings(notice.buttons.flatMap { [$0.action.key, $0.label] }), .dictionary(hints), .int32(-1),
@@ -69,6 +74,7 @@ package final class Notifications {
 
     private func posted(_ notice: Notice, id: UInt32) {
         hasAdvised = false
+        if !notice.isQuestion { lastNews = id }
         guard case .sent = postings[notice] else { return withdraw(notice, id: id) }
         postings[notice] = .shown(id: id)
     }
@@ -80,7 +86,11 @@ package final class Notifications {
     }
 
     private func withdraw(_ notice: Notice, id: UInt32) {
-        if notice.isQuestion { call("CloseNotification", [.uint32(id)]) { _ in } }
+        if notice.isQuestion { close(id) }
+    }
+
+    private func close(_ id: UInt32) {
+        call("CloseNotification", [.uint32(id)]) { _ in }
     }
 
     private func call(_ member: String, _ arguments: [BusValue], completion: @escaping BusClient.Completion) {
@@ -97,6 +107,7 @@ package final class Notifications {
     }
 
     private func handle(_ event: BusClient.Event) {
+        if case .signal = event {} else { lastNews = nil }
         for case (let notice, .shown(let id)) in postings {
             guard case .signal(let message) = event else {
                 // The next daemon gives the same numbers to other programs' notifications.

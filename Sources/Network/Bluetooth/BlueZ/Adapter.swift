@@ -5,6 +5,8 @@ import ShakeBus
 package struct Adapter: Equatable {
     static let interface = "org.bluez.Adapter1"
     static let advertisingInterface = "org.bluez.LEAdvertisingManager1"
+    static let objectsQuestion = BusMessage(
+        path: "/", interface: "org.freedesktop.DBus.ObjectManager", member: "GetManagedObjects")
     package static let systemFolder = "/sys/class/bluetooth"
 
     /// Such as `hci0`.

@@ -2,28 +2,41 @@ import PeerLinks
 import ShakeBus
 import ShakeSystem
 
-/// One adapter in use: it advertises, scans and accepts channels, until it is closed or reports a problem.
+/// One adapter in use, until it is closed or reports a problem. It advertises and scans only when told to.
 @EventLoop
 final class Radio {
     enum Event {
+        /// It has both advertised and scanned, for the first time.
         case started
         case heard(Advertisement, device: String)
+        /// By whichever end, and whichever program.
+        case connected(device: String)
         case accepted(RadioPipe)
         case failed(BluetoothProblem)
     }
 
+    enum Activity: Equatable {
+        /// Nothing is on the air, but for channels that are still open.
+        case silent
+        /// Others can find it and connect to it, and it finds them.
+        case present(hint: [UInt8])
+        /// The same in a hurry, since a partner's hint is expected too.
+        case seeking(hint: [UInt8])
+    }
+
     let adapter: Adapter
     let connections: Connections
+    var activity = Activity.silent { didSet { update() } }
 
+    private let id: RunID
     private let uuid: String
     private var scanner: Scanner?
     private var advertiser: Advertiser?
     private let onEvent: @EventLoop (Event) -> Void
-    private var advertisement: Advertisement
 
-    /// It scans for `uuid`, and advertises `ownUUID`.
+    /// An observer advertises only to learn whether it could: for a room of its own, and taking no connection.
     init(
-        on adapter: Adapter, bus: BusClient, id: RunID, uuid: String, ownUUID: String,
+        on adapter: Adapter, bus: BusClient, id: RunID, uuid: String, isObserver: Bool,
         onEvent: @escaping @EventLoop (Event) -> Void
     ) throws(BluetoothProblem) {
         do {
@@ -32,25 +45,19 @@ final class Radio {
             throw .noSockets(reason: error.reason)
         }
         self.adapter = adapter
+        self.id = id
         self.uuid = uuid
         self.onEvent = onEvent
-        advertisement = Advertisement(sender: id, psm: connections.psm)
-        let noteStart: @EventLoop () -> Void = { [weak self] in if self?.isRunning == true { onEvent(.started) } }
-        advertiser = Advertiser(advertisement.bytes, under: ownUUID, on: adapter, bus: bus, onStart: noteStart) {
-            onEvent(.failed($0))
-        }
+        let noteStart: @EventLoop () -> Void = { [weak self] in if self?.hasStarted == true { onEvent(.started) } }
+        advertiser = Advertiser(
+            under: isObserver ? Advertisement.uuid(of: .init(application: "", room: id.text)) : uuid,
+            isConnectable: !isObserver, on: adapter, bus: bus, onStart: noteStart
+        ) { onEvent(.failed($0)) }
         scanner = Scanner(on: adapter, bus: bus, onStart: noteStart) { onEvent(.failed($0)) }
-        connections.onDialing = { [weak self] in self?.scanner?.isPaused = $0 }
+        connections.onChange = { [weak self] in self?.update() }
     }
 
-    var isRunning: Bool { advertiser?.isRegistered == true && scanner?.hasStarted == true }
-
-    /// `isUrgent` makes the scans short, since a partner's hint is expected too.
-    func show(_ hint: [UInt8], isUrgent: Bool) {
-        advertisement.hint = hint
-        advertiser?.data = advertisement.bytes
-        scanner?.restartsOften = isUrgent
-    }
+    var hasStarted: Bool { advertiser?.hasStarted == true && scanner?.hasStarted == true }
 
     func close(completion: @escaping @EventLoop () -> Void = {}) {
         advertiser.take()?.stop()
@@ -61,12 +68,30 @@ final class Radio {
     /// Only signals count: what BlueZ remembers of a device may be from any time.
     func note(_ signal: BusMessage) {
         if let (path, values) = signal.properties(of: Connections.deviceInterface), path.hasPrefix(adapter.path + "/") {
-            if values["Connected"] != nil, signal.member == "PropertiesChanged" { advertiser?.refresh() }
+            if let isConnected = values["Connected"]?.bool, signal.member == "PropertiesChanged" {
+                if isConnected { onEvent(.connected(device: path)) } else { connections.noteDisconnected(path) }
+                advertiser?.refresh()
+            }
             guard let heard = values["ServiceData"]?.dictionary[uuid]?.bytes.flatMap(Advertisement.init) else { return }
-            if heard.sender != advertisement.sender { onEvent(.heard(heard, device: path)) }
+            if heard.sender != id { onEvent(.heard(heard, device: path)) }
         } else if let (path, values) = signal.properties(of: Adapter.advertisingInterface), path == adapter.path {
-            guard isRunning, values["ActiveInstances"] == .byte(0) else { return }
-            onEvent(.failed(.advertisingRefused(reason: "the daemon dropped the advertisement")))
+            if values["ActiveInstances"] == .byte(0) { advertiser?.noteNoneActive() }
         }
+    }
+
+    private func update() {
+        let (hint, isSeeking): ([UInt8]?, Bool) =
+            switch activity {
+            case .silent: (nil, false)
+            case .present(let hint): (hint, false)
+            case .seeking(let hint): (hint, true)
+            }
+        // With nothing to say and a channel open, the partner is found, and the channel needs the airtime.
+        let isOnAir = hint.map { !$0.isEmpty || connections.connectedDevices.isEmpty } ?? false
+        advertiser?.mayBeRefused = connections.isInUse
+        advertiser?.data = isOnAir ? Advertisement(sender: id, psm: connections.psm, hint: hint ?? []).bytes : nil
+        // The kernel dials on hearing an advertisement, which a scan would filter out as a repeat.
+        scanner?.isWanted = isOnAir && !connections.isDialing
+        scanner?.restartsOften = isSeeking
     }
 }

@@ -1,7 +1,7 @@
 import ShakeBus
 import ShakeSystem
 
-/// Keeps the adapter listening for advertisements.
+/// Has the adapter listen for advertisements, while that is wanted.
 @EventLoop
 final class Scanner {
     private enum Stage { case off, starting, on, stopping }
@@ -9,8 +9,7 @@ final class Scanner {
     /// Less than the 1.28 s between advertisements, so that none is taken for a repeat.
     private static let shortScanTime = 1.0
 
-    /// The kernel dials on hearing an advertisement, which a scan would filter out as a repeat.
-    var isPaused = false { didSet { advance() } }
+    var isWanted = false { didSet { if isWanted != oldValue { advance() } } }
     /// A controller reports an address once in a scan, so a changed advertisement is seen only by a new scan.
     var restartsOften = false { didSet { if restartsOften, !oldValue { restart() } } }
 
@@ -33,15 +32,14 @@ final class Scanner {
         self.bus = bus
         self.onStart = onStart
         self.onProblem = onProblem
-        advance()
     }
 
     func stop() {
-        bus.call(request("StopDiscovery"))
+        if stage != .off { bus.call(request("StopDiscovery")) }
     }
 
     private func advance() {
-        if isPaused { return restart() }
+        guard isWanted else { return restart() }
         guard stage == .off else { return }
         stage = .starting
         // BlueZ forgets the filter when a scan stops. It can't filter by the UUID of service data.
@@ -63,11 +61,11 @@ final class Scanner {
         }
         // The kernel refuses while it makes a connection, and for up to 10 s after a daemon was killed in mid-scan.
         stage = .off
-        failures += 1
+        failures = isWanted ? failures + 1 : 0
         if failures < 40 { retryTimer.fire(after: 0.3) } else { onProblem(.scanningRefused(reason: error.description)) }
     }
 
-    /// While it is paused, this only stops it.
+    /// If no scan is wanted, this only stops it.
     private func restart() {
         guard stage == .on else { return }
         stage = .stopping

@@ -19,8 +19,8 @@ final class Connections {
     private static let idleTime = 1.5
 
     let psm: UInt8
-    /// Tells whether a dial needs the radio.
-    var onDialing: (@EventLoop (Bool) -> Void)?
+    /// A channel, a dial or a connection may have begun or ended.
+    var onChange: (@EventLoop () -> Void)?
 
     private let adapter: Adapter
     private let bus: BusClient
@@ -29,8 +29,10 @@ final class Connections {
     private var pauseTimer: LoopTimer?
     private var pipes: [RadioPipe] = []
     private var dials: [RadioDial] = []
-    /// The devices to which a channel has been open, until they are dropped.
+    /// The devices whose connections are ours to drop, until they are dropped.
     private var used: Set<String> = []
+    /// The peers that BlueZ shows as connected, with or without a channel.
+    private var connectedPeers: Set<String> = []
     private var idleConnections: [String: IdleConnection] = [:]
 
     init(on adapter: Adapter, bus: BusClient, onAccept: @escaping @EventLoop (RadioPipe) -> Void) throws(SystemError) {
@@ -48,6 +50,19 @@ final class Connections {
     }
 
     var connectedDevices: Set<String> { Set(pipes.filter(\.isConnected).map(\.device)) }
+    /// Whether a dial needs the radio to make a connection.
+    var isDialing: Bool { dials.contains { $0.isConnecting && !used.contains($0.pipe.device) } }
+    var isInUse: Bool { !pipes.isEmpty || !used.isEmpty }
+
+    /// A dial that is called off, at either end, can leave a connection that never gets a channel.
+    func noteConnected(peer device: String) {
+        connectedPeers.insert(device)
+        update()
+    }
+
+    func noteDisconnected(_ device: String) {
+        connectedPeers.remove(device)
+    }
 
     /// With `defers`, the other end gets to dial first.
     func dial(_ peer: ScanResults.Entry, defers: Bool) -> RadioPipe {
@@ -70,7 +85,8 @@ final class Connections {
         watch?.cancel()
         pauseTimer = nil
         Glibc.close(listener)
-        onDialing = nil
+        onChange = nil
+        used.formUnion(pipes.map(\.device))
         for pipe in pipes { pipe.end(problem: "Bluetooth has stopped") }
         for device in used { drop(device) }
         idleConnections = [:]
@@ -118,7 +134,8 @@ final class Connections {
     private func update() {
         dials.removeAll(where: \.isOver)
         used.formUnion(connectedDevices)
-        onDialing?(dials.contains { $0.isConnecting && !used.contains($0.pipe.device) })
+        used.formUnion(connectedPeers.subtracting(pipes.map(\.device)))
+        onChange?()
         for device in used {
             let isIdle = !pipes.contains { $0.device == device }
             switch idleConnections[device] {
@@ -145,6 +162,7 @@ final class Connections {
     private func noteDropped(_ device: String) {
         idleConnections[device] = nil
         used.remove(device)
+        connectedPeers.remove(device)
         for dial in dials where dial.pipe.device == device {
             dial.begin(after: dial.defers ? RadioDial.deferralTime : 0)
         }

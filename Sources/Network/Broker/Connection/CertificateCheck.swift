@@ -1,4 +1,5 @@
 import CShakeOpenSSL
+import Glibc
 
 /// The TLS settings for one connection to a broker, and the verdict on its certificate.
 ///
@@ -21,6 +22,10 @@ final class CertificateCheck {
             X509_VERIFY_PARAM_set1_ip_asc(wanted, address) == 1 || X509_VERIFY_PARAM_set1_host(wanted, host, 0) == 1,
             SSL_CTX_ctrl(context, SSL_CTRL_SET_MIN_PROTO_VERSION, Int(TLS1_2_VERSION), nil) == 1
         else { return nil }
+        // The archive brings Debian's OpenSSL to systems that lack the folder in which that looks.
+        if authorityFile == nil, access(X509_get_default_cert_dir(), F_OK) != 0 {
+            SSL_CTX_load_verify_dir(context, "/etc/ssl/certs")
+        }
 
         SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nil)
         SSL_CTX_set_cert_verify_callback(

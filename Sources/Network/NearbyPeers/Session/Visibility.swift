@@ -90,7 +90,7 @@ final class Visibility {
     /// Tells once of each device that is advertised but doesn't answer, which would otherwise just be missing.
     func reportProblems(in network: NetworkReport) {
         if let problem = network.bluetooth?.problem, problem != radioProblem {
-            report(.discoveryFailed("\(problem.cause) \(problem.fix)"))
+            report(.discoveryFailed(problem.text))
         }
         radioProblem = network.bluetooth?.problem
         let silent = network.peers.filter { !$0.answers && $0.outbound.hasFailed }
@@ -125,6 +125,7 @@ final class Visibility {
         network.isAdvertising = isOn
         network.isBrowsing = isOn
         board.show([HintKind.revision.rawValue] + (listing == nil ? [] : [revision]))
+        board.isAwake = isActive
         directory.filter = isActive ? filter : nil
         publishChanges()
     }
@@ -134,6 +135,6 @@ extension NearbyError {
     /// Nil if all is well.
     init?(_ state: AvahiState) {
         guard let problem = Diagnosis(state) else { return nil }
-        self = .discoveryFailed("\(problem.cause) \(problem.fix)")
+        self = .discoveryFailed(problem.text)
     }
 }

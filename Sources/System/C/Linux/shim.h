@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/timex.h>
 
 // Variadic or GNU-only calls, which Swift can't import.
 static inline void shake_name_thread(const char *name) { prctl(PR_SET_NAME, name); }

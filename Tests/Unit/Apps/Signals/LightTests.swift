@@ -65,6 +65,24 @@ final class LightTests {
         try await until { read("brightness", of: "ACT") == "0" }
     }
 
+    @Test(
+        arguments: [
+            ("raspberrypi,5-model-b\0brcm,bcm2712\0", 9, 1, "0"),
+            ("raspberrypi,5-model-b\0brcm,bcm2712\0", 9, 0, "255"),
+            ("raspberrypi,5-model-b\0brcm,bcm2712\0", 17, 1, "255"), ("raspberrypi,4-model-b\0", 9, 1, "255"),
+        ] as [(String, UInt8, UInt8, String)])
+    func aPi5sOwnLightIsLitByZeroUnlessItsOwnerMendedThat(board: String, pin: UInt8, flags: UInt8, lit: String) throws {
+        try add("ACT")
+        let firmware = root.path + "/sys/firmware/devicetree/base"
+        try FileManager.default.createDirectory(atPath: firmware + "/leds/led-act", withIntermediateDirectories: true)
+        try Data(board.utf8).write(to: URL(filePath: firmware + "/compatible"))
+        try Data([0, 0, 0, 7, 0, 0, 0, pin, 0, 0, 0, flags]).write(to: URL(filePath: firmware + "/leds/led-act/gpios"))
+        let light = light("ACT")
+        #expect(read("brightness", of: "ACT") == (lit == "0" ? "255" : "0"))
+        light.rest(on: true)
+        #expect(read("brightness", of: "ACT") == lit)
+    }
+
     @Test func aControllersLightIsFollowedToItsNewName() throws {
         try add("input3::capslock")
         let light = light("player-1")

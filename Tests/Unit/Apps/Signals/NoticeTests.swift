@@ -17,6 +17,14 @@ struct NoticeTests {
         #expect(notice.buttons.map(\.action) == [.pick(number: "2000"), .pick(number: "3000")])
     }
 
+    @Test(arguments: [(3, false), (4, true)]) func aChoiceSaysWhereTheButtonsAreThatGNOMELeavesOut(
+        count: Int, says: Bool
+    ) {
+        var status = Status(phase: .choosing)
+        status.choice = Choice(number: "1000", candidates: (1...count).map { "200\($0)" })
+        #expect(Notice.all(for: status).map { $0.markup.contains("open Shakematch") } == [says])
+    }
+
     @Test func aCodeHasButtonsOnlyWhileItNeedsOurAnswer() {
         let prompts = [
             Prompt(peer: "a", code: "123456", needsAnswer: true), Prompt(peer: "b", code: "654321", needsAnswer: false),

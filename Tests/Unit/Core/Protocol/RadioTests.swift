@@ -18,6 +18,30 @@ struct RadioTests {
         #expect(couples.map { $0.code ?? .infinity }.sorted()[10] <= 5)
     }
 
+    @Test func restartingForEachHintBringsTheCodeWithinThreeSeconds() {
+        let couples = (0..<21).map {
+            Couple(seed: $0, loss: 0, failedDials: 0, pictureBytes: 0, advertisesOnRestart: true)
+        }
+        #expect(couples.allSatisfy { $0.failures.isEmpty && $0.cards != nil })
+        #expect(couples.map { $0.code ?? .infinity }.sorted()[10] <= 3)
+    }
+
+    @Test(arguments: [1, 2]) func theRadioIsNeededOnlyFromAShakeToItsOutcome(shakers: Int) throws {
+        let world = world(seed: 1)
+        let devices = (0..<3).map { _ in world.add() }
+        for device in devices.prefix(shakers) { world.shake(device, at: 5) }
+        var needs: [(time: Double, devices: [Bool])] = []
+        for time in stride(from: 0, to: 60, by: 0.1) {
+            world.run(until: time)
+            needs.append((time, devices.map(\.needsRadio)))
+        }
+        let onAir = needs.filter { $0.devices[0] }.map(\.time)
+        let outcome = try #require(devices[0].reports.last { $0.report == .attemptOver(exchanges: shakers - 1) })
+        #expect(abs(try #require(onAir.first) - 5 - World.detection) < 0.11)
+        #expect(abs(try #require(onAir.last) - outcome.time) < 0.11)
+        #expect(!needs.contains { $0.devices[2] })
+    }
+
     @Test func picturesCrossAtTheChannelsSpeed() throws {
         let couple = Couple(seed: 1, loss: 0, failedDials: 0, pictureBytes: 60_000)
         #expect(couple.failures == [])
@@ -31,7 +55,8 @@ struct RadioTests {
         for (device, start) in zip(devices, [0, 0.1, 1.3]) { world.shake(device, at: start) }
         world.finish(by: 200)
         #expect(world.audit.failures == [])
-        #expect(devices.allSatisfy { $0.disk.isEmpty && $0.reasons == [.ambiguous] })
+        #expect(devices.map(\.disk.count) == [0, 0, 0])
+        #expect(devices.map(\.reasons) == [[.ambiguous], [.ambiguous], [.ambiguous]])
     }
 
     @Test(arguments: 0..<8 as Range<UInt64>)
@@ -48,7 +73,7 @@ struct RadioTests {
         #expect(devices.map(\.reasons) == [[.nobody], [], [.nobody]])
     }
 
-    @Test func aRadioCostsNoTimeWhileEveryoneIsOnTheNetworkToo() throws {
+    @Test func aRadioThatIsOffCostsNoTime() throws {
         let world = world(seed: 1)
         let devices = (0..<2).map { _ in world.add() }
         world.shake(devices[0], at: 0)

@@ -102,6 +102,30 @@ import Testing
         #expect(listener.source.current?.name == "mpu6050")
     }
 
+    @Test func waitsForANamedSensorAndTakesNoOther() async throws {
+        try fake.addIIO(FakeDeviceTree.polled.with(["name": "other"]))
+        let path = fake.path("dev/iio:device1")
+        let listener = try Listener(fake, path: path)
+        defer { listener.source.stop() }
+        #expect(await listener.notice().contains("no such file"))
+        #expect(await listener.notice() == "Waiting for \(path).")
+        try fake.addIIO(as: "iio:device1", on: "i2c/late", FakeDeviceTree.polled)
+        try fake.write(["dev/iio:device1": ""])
+        #expect(await listener.samples().count == 1)
+        #expect(listener.source.current?.name == "mpu6050")
+    }
+
+    @Test func waitsForANamedSensorThatIsBusy() async throws {
+        try fake.addIIO(FakeDeviceTree.buffered.filter { !$0.key.hasSuffix("_raw") }.with(["buffer/enable": "1"]))
+        let buffer = try fake.addBuffer(holding: [0, 0, 0, 0, 0x3E, 0x80])
+        defer { close(buffer) }
+        let listener = try Listener(fake, path: fake.path("dev/iio:device0"))
+        defer { listener.source.stop() }
+        #expect(await listener.notice().contains("another program holds it"))
+        try fake.write(["sys/bus/iio/devices/iio:device0/buffer/enable": "0"])
+        #expect(isClose(await listener.samples().first?.acceleration, [0, 0, 1]))
+    }
+
     @Test func waitsForASensor() async throws {
         let listener = try Listener(fake)
         defer { listener.source.stop() }
