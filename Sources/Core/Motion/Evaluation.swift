@@ -9,6 +9,8 @@ package struct Evaluation: Sendable {
     let isAttempt: Bool
     /// The deviation of the latest motion, in g.
     let strength: Double
+    /// The largest sample since the evaluation before, in g, with gravity if the sensor reports it.
+    let peak: Double
     /// The mean squared change from frame to frame, lately.
     let change: Double
     /// The mean change in the seconds before that.
@@ -17,11 +19,12 @@ package struct Evaluation: Sendable {
     let energy: Double
     let verticalEnergy: Double
 
-    init(at history: borrowing MotionHistory, margin: Double, isAttempt: Bool) {
+    init(at history: borrowing MotionHistory, margin: Double, isAttempt: Bool, peak: Double) {
         let motion = history.motion(atAge: 0)
         let vertical = motion.dot(history.up)
         self.margin = margin
         self.isAttempt = isAttempt
+        self.peak = peak
         time = history.time(ofAge: 0)
         strength = history.variance.squareRoot()
         change = history.meanChange

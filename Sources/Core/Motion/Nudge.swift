@@ -7,13 +7,15 @@ public enum Nudge: String, Codable, Sendable {
     case harder
     /// It is firm enough, but has not lasted.
     case keepGoing
+    /// It is firm enough, but too slow.
+    case faster
 }
 
 /// Turns the moments at which somebody seems to be trying into a nudge that is steady enough to read, and that ends.
 struct NudgeTracker: Sendable {
     private enum State {
         case idle
-        case following(since: Double, strongest: Double)
+        case following(since: Double)
         /// The motion goes on, but is a shake or has been nudged for long enough.
         case spent
     }
@@ -25,42 +27,48 @@ struct NudgeTracker: Sendable {
     private static let longestNudge = 6.0
     /// Firm motion that is still no shake after this many seconds won't become one by going on.
     private static let longestKeepGoing = 2.5
-    /// In g.
-    private static let firm = 1.1
+    /// Motion that has been faint for this many seconds is over. The strokes of a slow swing are closer.
+    private static let longestLull = 0.55
     /// Above this background the motion is part of an activity, such as a jog.
     private static let calm = 0.35
 
     private var state = State.idle
     private var lastAttempt = -Double.infinity
+    /// The motion that is followed, or that may yet turn out to be a try.
+    private var bout: Bout?
     private(set) var nudge: Nudge?
 
-    mutating func noteAttempt(_ evaluation: Evaluation) {
+    mutating func note(_ evaluation: Evaluation, isAttempt: Bool) {
+        if bout == nil { bout = Bout(evaluation) } else { bout?.add(evaluation) }
+        guard isAttempt else { return }
         lastAttempt = evaluation.time
-        switch state {
-        case .idle:
-            state =
-                evaluation.background < Self.calm
-                ? .following(since: evaluation.time, strongest: evaluation.strength) : .spent
-        case .following(let since, let strongest):
-            state = .following(since: since, strongest: max(strongest, evaluation.strength))
-        case .spent:
-            break
-        }
+        guard case .idle = state else { return }
+        state = evaluation.background < Self.calm ? .following(since: evaluation.time) : .spent
     }
 
     mutating func noteShake(at time: Double) {
         lastAttempt = time
         state = .spent
+        bout = nil
         nudge = nil
     }
 
     mutating func advance(to time: Double) {
         if time - lastAttempt > Self.holdTime { state = .idle }
-        if case .following(let since, _) = state, time - since > Self.longestNudge { state = .spent }
-        guard case .following(let since, let strongest) = state, time - since >= Self.nudgeDelay else {
-            nudge = nil
+        if case .following(let since) = state, time - since > Self.longestNudge { state = .spent }
+        nudge = nil
+        guard let bout else { return }
+        guard case .following(let since) = state else {
+            if time - bout.last > Self.longestLull { self.bout = nil }
             return
         }
-        nudge = strongest >= Self.firm && lastAttempt - since < Self.longestKeepGoing ? .keepGoing : .harder
+        guard time - since >= Self.nudgeDelay else { return }
+        nudge =
+            switch bout.lack(isOver: time - bout.lastStrong > Self.longestLull) {
+            case .tooWeak: .harder
+            case .tooSlow: .faster
+            case .tooBrief: lastAttempt - since < Self.longestKeepGoing ? .keepGoing : nil
+            case .likeWalking, .irregular: nil
+            }
     }
 }

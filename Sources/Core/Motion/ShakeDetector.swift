@@ -44,6 +44,8 @@ public struct ShakeDetector: Sendable {
     private var gesture: Gesture?
     /// The latest motion that would have been a shake, had one been expected.
     private var faint: Gesture?
+    /// The largest sample that no evaluation has yet told of.
+    private var peak = (squared: 0.0, time: 0.0)
     private var lastNudge = -Double.infinity
     private var lastTime = -Double.infinity
     private var lastEnd = -Double.infinity
@@ -77,10 +79,7 @@ public struct ShakeDetector: Sendable {
     public var nudge: Nudge? { nudges.nudge }
 
     /// A nudge for any deliberate motion, for when a shake is expected: while a partner shakes, say.
-    package var eagerNudge: Nudge? {
-        // Motion without a shake's shape won't become one by going on.
-        nudges.nudge ?? eagerNudges.nudge.map { _ in .harder }
-    }
+    package var eagerNudge: Nudge? { nudges.nudge ?? eagerNudges.nudge }
 
     /// Takes the next sample. One that isn't finite, or whose time repeats or steps back a little, is ignored.
     public mutating func add(_ sample: MotionSample) -> ShakeEvent? {
@@ -91,6 +90,7 @@ public struct ShakeDetector: Sendable {
         guard abs(step) <= Self.longestGap else { return restart(at: time, value: value) }
         guard step > 0 else { return nil }
         lastTime = time
+        if value.squaredLength > peak.squared { peak = (value.squaredLength, time) }
 
         var event: ShakeEvent?
         while history.advance(to: time, value: value) {
@@ -112,6 +112,7 @@ public struct ShakeDetector: Sendable {
         let event = end()
         lastTime = -.infinity
         lastNudge = -.infinity
+        peak.squared = 0
         faint = nil
         network.forget()
         nudges = NudgeTracker()
@@ -138,15 +139,18 @@ public struct ShakeDetector: Sendable {
         if nudge != nil { lastNudge = time }
         guard ShakeFeatures.showsMotion(history) else {
             network.forget()
+            // A knock shows in the frames a moment after the samples, and a slow swing peaks where it changes least.
+            if time - peak.time > Self.longestPause { peak.squared = 0 }
             return beginIfExpected(at: time)
         }
         let scores = network.evaluate(at: history)
         let evaluation = Evaluation(
             at: history, margin: scores.shake - (gesture?.threshold ?? threshold),
-            isAttempt: scores.attempt > attemptThreshold)
+            isAttempt: scores.attempt > attemptThreshold, peak: peak.squared.squareRoot())
         self.evaluation = evaluation
-        if evaluation.isAttempt { nudges.noteAttempt(evaluation) }
-        if evaluation.strength > Self.deliberate { eagerNudges.noteAttempt(evaluation) }
+        peak.squared = 0
+        nudges.note(evaluation, isAttempt: evaluation.isAttempt)
+        eagerNudges.note(evaluation, isAttempt: evaluation.strength > Self.deliberate)
         guard let gesture else {
             if adapts, scores.shake > expectantThreshold { noteFaint(at: time) }
             if let event = beginIfExpected(at: time) { return event }

@@ -80,7 +80,13 @@ extension Device {
     private func showNudge() {
         // Once a shake has counted, the status has better things to say.
         let nudge = matcher.isBusy ? nil : gestures.nudge(isShakeExpected: status.peers.values.contains(.shaking))
-        let instruction = nudge.map { $0 == .harder ? Status.Instruction.harder : .keepGoing }
+        let instruction = nudge.map { nudge -> Status.Instruction in
+            switch nudge {
+            case .harder: .harder
+            case .faster: .faster
+            case .keepGoing: .keepGoing
+            }
+        }
         guard instruction != status.nudge else { return }
         status.nudge = instruction
         if let nudge {

@@ -33,6 +33,7 @@ extension Status.Situation {
         case .alone: .init("Nobody near yet", "Looking for other devices.")
         case .ready: .init("Ready to shake", "Shake both devices at the same time.")
         case .nearly(.keepGoing): .init("Keep going!", "Nearly. Shake for three seconds.")
+        case .nearly(.faster): .init("Faster!", "Nearly. Make short, quick strokes, to and fro.")
         case .nearly: .init("Harder!", "Nearly. Shake it briskly, to and fro.")
         case .shaking: .init("Shaking!", "Looking for whoever shook with you.")
         case .matching: .init("Matching…", "Looking for whoever shook with you.")

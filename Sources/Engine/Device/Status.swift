@@ -32,6 +32,8 @@ public struct Status: Equatable, Sendable {
         case shake
         /// The motion is nearly a shake, but too gentle.
         case harder
+        /// The motion is nearly a shake, but too slow.
+        case faster
         /// Go on shaking.
         case keepGoing
         /// Pick the number that the partner shows, or show the partner this device's.
@@ -66,7 +68,7 @@ public struct Status: Equatable, Sendable {
     /// What a yes gives, unless the person chooses otherwise. Only the owner's device says.
     package var gives: CardSummary?
     package var isShaking = false
-    /// What to say of motion that is nearly a shake: `harder` or `keepGoing`.
+    /// What to say of motion that is nearly a shake: `harder`, `faster` or `keepGoing`.
     package var nudge: Instruction?
     package var peers: [String: PeerState] = [:]
     /// The names that present peers have given on their cards. They are the senders' text.
@@ -85,7 +87,7 @@ public struct Status: Equatable, Sendable {
     package var motionSource: String?
     package var notice: String?
 
-    /// Makes a status, as for a test or a preview. `nudge` is `harder` or `keepGoing`.
+    /// Makes a status, as for a test or a preview. `nudge` is `harder`, `faster` or `keepGoing`.
     public init(
         phase: Phase = .ready, prompts: [Prompt] = [], choice: Choice? = nil, progress: Double? = nil,
         nudge: Instruction? = nil

@@ -9,6 +9,7 @@ import ShakeSystem
 let usage = """
     Usage: ShakeSimulate rooms [COUPLES [SEED [PAIRS.tsv]]]   rooms of 2 to 1,000 devices, under each kind of consent
            ShakeSimulate radio [COUPLES [SEED]]               two devices and a room of ten, by Bluetooth
+           ShakeSimulate carried CLIPS.tsv [HOURS [SEED]]     false questions among devices that are only carried
            ShakeSimulate faults [RUNS [FIRST_SEED]]           seeded runs in which everything goes wrong
            ShakeSimulate replay SEED                          what each user was told in one such run
     """
@@ -90,6 +91,30 @@ func measureRadio(advertisesOnRestart: Bool) -> Bool {
     return failures.isEmpty && room.tally.wrong == 0
 }
 
+/// Each cell has as many device-hours as `HOURS` in a room of 200.
+func measureCarried() throws {
+    guard let table = CommandLine.arguments.dropFirst(2).first else { fail(usage) }
+    let folder = URL(filePath: table).deletingLastPathComponent()
+    let clips = try String(contentsOfFile: table, encoding: .utf8).split(separator: "\n")
+        .map { $0.split(separator: "\t") }.filter { $0.count > 2 && $0[1] == "other" }
+    let deviceHours = 200 * Double(max(1, number(at: 3, or: 5)))
+    for (name, words) in [("walking", ["walk", "stairs"]), ("wrist", ["wrist"])] {
+        let recordings = try clips.filter { $0[2].split(separator: "-").contains { words.contains(String($0)) } }
+            .map { try RecordingReader(path: folder.appending(path: $0[0]).path).readAll() }
+        guard !recordings.isEmpty else { fail("\(table) lists no \(name) recordings.") }
+        for size in [2, 10, 200] {
+            for listening in CarriedRoom.Listening.allCases {
+                let room = CarriedRoom(
+                    seed: UInt64(number(at: 4, or: 1)), devices: size, listening: listening, recordings: recordings)
+                room.run(seconds: 3600 * deviceHours / Double(size))
+                print(
+                    "\(name), \(size) devices, high \(listening): \((Double(room.shakes) / deviceHours).fixed(2)) shakes",
+                    "and \((Double(room.questions) / deviceHours).fixed(3)) questions an hour on each device")
+            }
+        }
+    }
+}
+
 func runFaults() -> Bool {
     let runs = number(at: 2, or: 100_000)
     let first = number(at: 3, or: 0)
@@ -121,6 +146,7 @@ do {
     switch CommandLine.arguments.dropFirst().first {
     case "rooms": exit(try measureRooms() ? 0 : 1)
     case "radio": exit([false, true].map(measureRadio).contains(false) ? 1 : 0)
+    case "carried": try measureCarried()
     case "faults": exit(runFaults() ? 0 : 1)
     case "replay": exit(replay() ? 0 : 1)
     default: fail(usage)

@@ -61,6 +61,7 @@ package final class Device {
     package var linkKey: String { settings.linkKey }
     package var isBusy: Bool { matcher.isBusy }
     package var needsRadio: Bool { matcher.needsRadio }
+    package var expectedShake: ClosedRange<Double>? { matcher.expectedShake }
     package var state: MatchState { matcher.state }
     package var prompts: [Prompt] { matcher.prompts }
     package var choice: Choice? { if case .choosing(let choice) = state { choice } else { nil } }

@@ -29,7 +29,7 @@ struct NudgeTests {
         try await party.until { aiko.status.peers.values.contains(.shaking) }
         hand.putDown()
         hand.wave(hertz: 0.7, size: 1.2)
-        #expect(aiko.status.instruction == .harder)
+        #expect(aiko.status.instruction == .faster && aiko.status.headline == "Faster!")
         await party.end()
     }
 }

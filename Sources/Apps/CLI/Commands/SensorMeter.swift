@@ -57,6 +57,7 @@ struct SensorMeter {
         switch detector.nudge {
         case .harder: " harder"
         case .keepGoing: " longer"
+        case .faster: " faster"
         case nil: isShaking ? " SHAKE " : "       "
         }
     }

@@ -54,7 +54,7 @@ struct Topic {
                 ("guests", "Phones can join at `url`, which is what the QR code holds"),
                 ("peerFound, peerLost", "`peer` has come or gone"),
                 ("shakeBegan, shakeEnded", "This device's shake, when it was detected"),
-                ("nudge", "This device's motion is nearly a shake; the `advice` is `harder` or `keepGoing`"),
+                ("nudge", "This device's motion is nearly a shake; the `advice` is `harder`, `faster` or `keepGoing`"),
                 (
                     "state",
                     "The `state` with `peer`: `notShaking`, `shaking`, `matched`, or `sent` once it has stored yours"

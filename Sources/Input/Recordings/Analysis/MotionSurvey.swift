@@ -60,7 +60,7 @@ package struct MotionSurvey {
 
     /// Nil if there is a shake.
     package var nearMiss: NearMiss? {
-        shakes.isEmpty ? misses.nearest ?? NearMiss(time: peakTime, reason: .tooWeak) : nil
+        shakes.isEmpty ? misses.nearest ?? NearMiss(faintMotionPeakingAt: peak, time: peakTime) : nil
     }
 
     /// Samples a second, leaving out pauses unless they are the rule. Nil for a single sample.
@@ -108,6 +108,7 @@ extension NearMiss.Reason {
         case .tooBrief: "too brief"
         case .tooSlow: "too slow"
         case .likeWalking: "like walking"
+        case .irregular: "not steadily to and fro"
         }
     }
 }

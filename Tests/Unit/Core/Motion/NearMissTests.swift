@@ -46,7 +46,7 @@ extension Motion {
 
     @Test func anyDeliberateMotionGetsOneWhenAShakeIsExpected() {
         let swing = Motion.wave(hertz: 1, size: 1, during: 1..<4)
-        #expect(swing.nudges(\.eagerNudge)[.harder, default: 0] > 2)
+        #expect(swing.nudges(\.eagerNudge)[.faster, default: 0] > 2)
     }
 
     @Test func aLongActivityGetsAFewSecondsAtMost() {
@@ -71,6 +71,11 @@ extension Motion {
         let miss = try #require(Self.motions[reason]?.nearMiss)
         #expect(miss.reason == reason)
         #expect((3..<7.6).contains(miss.time))
+    }
+
+    @Test func aHardKnockOrVibrationIsNotCalledWeak() {
+        #expect(Motion { SIMD3(0, 0, (2.99..<3.01).contains($0) ? 3.5 : 1) }.nearMiss?.reason == .tooBrief)
+        #expect(Motion.wave(hertz: 14, size: 3.2, during: 3..<6).nearMiss?.reason == .irregular)
     }
 
     @Test func restHasNone() {

@@ -69,6 +69,11 @@ private let monitorLogs: [String] = [
         }
     }
 
+    @Test(arguments: ["# ", ";Headers, "]) func columnsMayBeAddedOrMovedUnderAHeaderInAComment(mark: String) throws {
+        let text = rows { "\($1.z.fixed(3)),ok,\($1.y.fixed(3)),\($0),\($1.x.fixed(3))" }
+        expectTheMotion(in: try Reading(mark + "z (g),remarks,y (g),time (ms),x (g)\n" + text))
+    }
+
     @Test func aSemicolonMayAlsoFollowAnEmptyFirstCell() throws {
         expectTheMotion(in: try Reading(";time (ms);x (g);y (g);z (g)\n" + rows { ";\($0);\($1.x.fixed(3));0;1" }))
     }
