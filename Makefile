@@ -48,7 +48,8 @@ test-live:
 
 # The scenes with real browsers as phones that `make test` leaves out.
 test-phones: test-packages build
-	$(SCENES) Tests/EndToEnd/phone_scenes.py
+	@printf '%s\n' fonts-noto-cjk fonts-noto-core poppler-utils | $(INSTALL_PACKAGES) -
+	$(SCENES) Tests/EndToEnd/phone_scenes.py Tests/EndToEnd/guest_scenes.py
 
 # The package in a fresh root, and its services under systemd in the virtual machine.
 test-system: test-packages build

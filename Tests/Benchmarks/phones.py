@@ -94,10 +94,10 @@ def room_plan(size: int, folder: Path) -> tuple[list[Event], float]:
         motion = generate.shake(100 + 10 * guest, 1.5, 3.2, chance.uniform(3.5, 5.5), chance.uniform(2, 3), 1.0)
         generate.write(folder / str(guest), "one of a crowd", motion, 6, 60)
     # Only its size matters: that of a photo as the page scales it.
-    picture = base64.b64encode(b"\xff\xd8\xff" + chance.randbytes(25_000)).decode()
+    card = {"userImage": base64.b64encode(b"\xff\xd8\xff" + chance.randbytes(25_000)).decode()}
     start = time.time() + 5 + size / 25
     plan: list[Event] = [
-        {"name": str(n), "recording": str(folder / str(n)), "start": start + chance.random(), "picture": picture}
+        {"name": str(n), "recording": str(folder / str(n)), "start": start + chance.random(), "card": card}
         for n in range(size)
     ]
     for number in range(size - size % 2):

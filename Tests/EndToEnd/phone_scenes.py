@@ -196,30 +196,3 @@ def test_cards_from_files_outlast_the_host_until_they_are_wiped(lan, phone, pers
     aiko.join(url, "Someone else")
     aiko.wait_for("Ready to shake")
     assert "Ben" not in aiko.text()
-
-
-# A phone's storage in the form that version 0.1 wrote.
-RELEASED_STORAGE = """
-    localStorage.setItem("shakematch-own-1", JSON.stringify({secret: "ab".repeat(32), profile: {userName: "Aiko"}}));
-    var opening = indexedDB.open("shakematch-met-1");
-    var shape = {keyPath: "id", autoIncrement: true};
-    opening.onupgradeneeded = () => opening.result.createObjectStore("people", shape).put({
-        device: "cd".repeat(32), name: "Ben", metAt: 1e12, vcard: "BEGIN:VCARD\\r\\nFN:Ben\\r\\nEND:VCARD\\r\\n",
-        fields: {name: ["Ben"], emails: ["ben@example.org"], phones: [], links: [], note: [], title: [],
-                 organisation: []},
-    });
-    opening.onsuccess = () => window.isStored = true;
-"""
-
-
-def test_cards_that_an_earlier_version_stored_still_open(lan, phone, tmp_path):
-    server, hand = lan(2, avahi=False).hosts
-    aiko = phone(hand)
-    aiko.open(start_host(tmp_path / "host", "--no-discovery", machine=server).wait_for("guests")["url"])
-    aiko.run(RELEASED_STORAGE)
-    aiko.wait("window.isStored")
-    aiko.reload()
-    aiko.tap("Continue")
-    aiko.tap("B")
-    aiko.wait_for("ben@example.org")
-    assert vobject.readOne(aiko.download("Save contact")).fn.value == "Ben"

@@ -1,47 +1,49 @@
-"""Headless Chromium as a phone, with recordings played into its real sensor path.
-
-With SHAKEMATCH_SCREENSHOTS=FOLDER the tests also save what the phones show.
-"""
+"""Headless Chromium as an Android phone, with recordings played into its real sensor path."""
 
 import base64
 import contextlib
 import itertools
 import json
 import math
-import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
+from browser import SCREENSHOTS, Browser
 from harness import PATIENCE, PROGRAM, RECORDINGS, Process, eventually, need
+from iphone import IPhone
 
 # Chromium reads DevTools commands on descriptor 3 and answers on 4, so no port is opened. Its sandbox doesn't start as
-# root; it runs in a namespace, and sees only our page.
+# root; it sees only our page, and can resolve no name.
 LAUNCH = """exec chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage --no-proxy-server \
 --disable-background-networking --remote-debugging-pipe "$@" about:blank 3<&0 4>&1 </dev/null >/dev/null 2>&1"""
-SCREENSHOTS = os.environ.get("SHAKEMATCH_SCREENSHOTS")
+AGENT = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140 Mobile Safari/537.36"
 # A recording, and when its shake begins.
 QUICK, SLOW = (RECORDINGS / "shake-aiko.csv", 1.5), (RECORDINGS / "shake-ben.csv", 4.0)
 
 
-def start_host(folder, *options, machine=None):
+def start_host(folder, *options, machine=None, program=PROGRAM):
     """Starts `host` on a machine of a `Lan`, or else on loopback with no discovery."""
     alone = ["--no-discovery", "--listen", "127.0.0.1:0"] + ["--guests", "127.0.0.1:0"] * ("--guests" not in options)
-    command = [PROGRAM, "host", "--data-dir", folder, "--json", *options]
+    command = [program, "host", "--data-dir", folder, "--json", *options]
     return machine.start(*command) if machine else Process(command + alone)
 
 
-class Phone:
-    def __init__(self, folder, machine):
-        self.downloads = folder / "downloads"
+class Phone(Browser):
+    def __init__(self, folder, machine, language):
+        super().__init__(folder, language)
         self.count, self.unread, self.session = 0, b"", {}
-        command = [*machine.prefix, "sh", "-c", LAUNCH, "sh", f"--user-data-dir={folder}"]
+        # Each dialog that a page has raised. All are accepted.
+        self.dialogs = []
+        command = [*(machine.prefix if machine else []), "sh", "-c", LAUNCH, "sh", f"--user-data-dir={folder}"]
+        command.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 10.77.0.*")
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self.downloads))
         self.session = self.call("Target.attachToTarget", flatten=True, **self.call("Target.createTarget", url=""))
-        self.look(390, 800, "light")
+        self.look(390, 800)
+        self.call("Emulation.setUserAgentOverride", userAgent=AGENT, acceptLanguage=language)
+        self.call("Page.enable")
         self.call("Emulation.setTouchEmulationEnabled", enabled=True)
         for sensor in "accelerometer", "linear-acceleration", "gyroscope":
             self.call("Emulation.setSensorOverrideEnabled", enabled=True, type=sensor)
@@ -50,47 +52,32 @@ class Phone:
     def close(self):
         self.process.communicate(b'{"id": 0, "method": "Browser.close"}\0', timeout=PATIENCE)
 
-    def call(self, method, **params):
+    def send(self, method, **params):
         self.count += 1
         request = {"id": self.count, "method": method, "params": params, **self.session}
         self.process.stdin.write(json.dumps(request).encode() + b"\0")
-        while chunk := self.process.stdout.read(1 << 16):
+        return self.count
+
+    def call(self, method, **params):
+        number, reply = self.send(method, **params), None
+        while not reply:
+            if not (chunk := self.process.stdout.read(1 << 16)):
+                raise EOFError("Chromium ended")
             *messages, self.unread = (self.unread + chunk).split(b"\0")
-            for reply in (reply for reply in map(json.loads, messages) if reply.get("id") == self.count):
-                if problem := reply.get("error") or reply["result"].get("exceptionDetails"):
-                    raise RuntimeError(f"{method}: {problem}")
-                return reply["result"]
-        raise EOFError("Chromium ended")
+            for message in map(json.loads, messages):
+                if message.get("method") == "Page.javascriptDialogOpening":
+                    self.dialogs.append(message["params"]["type"])
+                    self.send("Page.handleJavaScriptDialog", accept=True)
+                elif message.get("id") == number:
+                    reply = message
+        if problem := reply.get("error") or reply["result"].get("exceptionDetails"):
+            raise RuntimeError(f"{method}: {problem}")
+        return reply["result"]
 
     def run(self, script):
         return self.call("Runtime.evaluate", expression=script, returnByValue=True)["result"].get("value")
 
-    def wait(self, script):
-        deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline:
-            # A script fails while one document replaces another.
-            with contextlib.suppress(RuntimeError):
-                if value := self.run(script):
-                    return value
-            time.sleep(0.05)
-        raise TimeoutError(f"Never true: {script}\nThe page says: {self.text()}")
-
-    def text(self):
-        return self.run("document.body.innerText")
-
-    def wait_for(self, text):
-        self.wait(f"document.body.innerText.includes({json.dumps(text)})")
-
-    def texts(self, selector):
-        return self.run(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
-
-    def codes(self):
-        return [code.replace(" ", "") for code in self.texts(".code")]
-
-    def number(self):
-        return eventually(lambda: self.texts(".own-number b"))[0]
-
-    def look(self, width, height, theme):
+    def look(self, width, height, theme="light"):
         scale = 2 if SCREENSHOTS else 1
         self.call(
             "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=True
@@ -117,43 +104,23 @@ class Phone:
         self.wait("!window.isOld && document.readyState == 'complete'")
 
     def tap(self, start):
-        points = self.wait(f"""document.readyState == 'complete' && (found => found.length && found)(
-            [...document.querySelectorAll('button, a, summary')]
-            .filter(e => e.checkVisibility() && !e.closest('.settling'))
-            .filter(e => e.innerText.trim().startsWith({json.dumps(start)})).slice(0, 1)
-            .map(e => (e.scrollIntoView({{block: 'center', behavior: 'instant'}}), e.getClientRects()[0]))
-            .map(r => ({{x: r.x + r.width / 2, y: r.y + r.height / 2}})))""")
-        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=points)
+        point = self.wait(f"""document.readyState == 'complete' && (e => e && (e.scrollIntoView({{block: 'center'}}),
+            (r => ({{x: r.x + r.width / 2, y: r.y + r.height / 2}}))(e.getClientRects()[0])))({self.control(start)})""")
+        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[point])
         self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
 
-    def fill(self, label, value):
-        field = f"[...document.querySelectorAll('label')].find(e => e.innerText.trim() == {json.dumps(label)}).control"
-        self.wait(f"(e => (e.focus(), e.select(), e == document.activeElement))({field})")
-        if isinstance(value, Path):
-            node = self.call("Runtime.evaluate", expression=field)["result"]["objectId"]
-            self.call("DOM.setFileInputFiles", files=[str(value)], objectId=node)
-        else:
-            self.call("Input.insertText", text=value)
+    def type(self, text):
+        self.call("Input.insertText", text=text)
 
-    def join(self, url, name):
-        self.open(url)
-        self.fill("Name", name)
-        self.tap("Continue")
-        self.tap("Start")
+    def choose_file(self, field, path):
+        node = self.call("Runtime.evaluate", expression=field)["result"]["objectId"]
+        self.call("DOM.setFileInputFiles", files=[str(path)], objectId=node)
 
-    def download(self, button):
-        before = set(self.downloads.glob("*"))
-        self.tap(button)
-        deadline = time.monotonic() + PATIENCE
-        while not (files := set(self.downloads.glob("[!.]*.vcf")) - before):
-            assert time.monotonic() < deadline, "nothing was downloaded"
-            time.sleep(0.05)
-        return files.pop().read_text()
+    def screenshot(self, path):
+        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
 
-    def save(self, name):
-        if SCREENSHOTS:
-            time.sleep(0.6)  # for the animations
-            Path(SCREENSHOTS, f"{name}.png").write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+    def before_each_page(self, script):
+        self.call("Page.addScriptToEvaluateOnNewDocument", source=script)
 
     def sense(self, *g, sensor="accelerometer"):
         reading = {axis: value * 9.80665 for axis, value in zip("xyz", g, strict=True)}
@@ -202,8 +169,25 @@ def agree(*phones):
 
 @pytest.fixture(name="phone")
 def phone_fixture(tmp_path):
-    """`phone(machine)` starts a browser on a machine of a `Lan`."""
+    """`phone(machine)` starts Chromium on a machine of a `Lan`, or else on loopback."""
     need("chromium")
-    numbers = itertools.count()
+    folders = (tmp_path / f"phone{number}" for number in itertools.count())
     with contextlib.ExitStack() as stack:
-        yield lambda on: stack.enter_context(contextlib.closing(Phone(tmp_path / f"phone{next(numbers)}", on)))
+        yield lambda on=None, language="en-GB": stack.enter_context(
+            contextlib.closing(Phone(next(folders), on, language))
+        )
+
+
+@pytest.fixture(name="iphone")
+def iphone_fixture(tmp_path):
+    """`iphone()` starts WebKit on loopback."""
+    need("WebKitWebDriver", "Xvfb")
+    folders = (tmp_path / f"iphone{number}" for number in itertools.count())
+
+    def start(language="en-GB"):
+        started = stack.enter_context(contextlib.closing(IPhone(next(folders), language)))
+        started.start()
+        return started
+
+    with contextlib.ExitStack() as stack:
+        yield start

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import ssl
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import vobject
 from broker_rig import Broker
 from contacts import add_contacts
 from harness import PROFILES, PROGRAM, ROOT, Process, eventually, need, shakematch
-from phones import QUICK, SLOW, agree, phone_fixture, shake_until_asked, start_host  # noqa: F401
+from phones import QUICK, SLOW, agree, iphone_fixture, phone_fixture, shake_until_asked, start_host  # noqa: F401
 from PIL import Image
 from test_web import AT_REST, fetch, page_url
 
@@ -53,6 +54,21 @@ def scripted(url, folder, name, clip, at, machine=None):
     )
 
 
+def meet(phone, url, folder, name, **fields):
+    """A real phone, which has started, swaps cards with a scripted guest. That guest is returned, and has left."""
+    plan = folder / "partner.plan"
+    plan.write_text(json.dumps([{"name": name, "card": fields}]))
+    partner = Process([sys.executable, ROOT / "Tests/Support/Rigs/guests.py", url, plan])
+    partner.wait_for("joined")
+    partner.popen.send_signal(signal.SIGUSR1)
+    shake_until_asked(phone)
+    agree(phone)
+    partner.wait_for("exchanged")
+    phone.wait_for("Exchanged!")
+    partner.stop()
+    return partner
+
+
 def test_a_printed_code_works_until_it_is_renewed(tmp_path):
     options = ["--data-dir", tmp_path, "--guests", "127.0.0.1:0", "--no-discovery", "--listen", "127.0.0.1:0"]
     first = Process([PROGRAM, "host", *options, "--wifi", "Café; bar", "--wifi-password", "open sesame"])
@@ -85,6 +101,45 @@ def test_a_real_certificate(tmp_path):
     ]:
         refused = start_host(tmp_path, *options)
         assert refused.finish() == 2 and words in refused.text
+
+
+def test_a_certificate_for_localhost_too_gives_a_code_for_the_address(lan, tmp_path):
+    (server,) = lan(1, avahi=False).hosts
+    chain, key = tmp_path / "chain.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=x -addext".split()
+    names = f"subjectAltName=DNS:localhost,IP:127.0.0.1,IP:{server.ip}"
+    subprocess.run([*request, names, "-out", chain, "-keyout", key], check=True, capture_output=True)
+    host = start_host(tmp_path, "--no-discovery", "--certificate", chain, "--key", key, machine=server)
+    assert urlsplit(host.wait_for("guests")["url"]).hostname == server.ip and "will warn" not in host.text
+
+
+def test_the_poster_is_the_walls_page_and_follows_the_code(tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "ja_JP.UTF-8")
+    poster = tmp_path / "poster.html"
+    host = start_host(tmp_path / "host", "--web", "--title", "R&D Night", "--poster", poster, "--wifi", "Party")
+    url, page = host.wait_for("guests")["url"], page_url(host)
+    assert url in poster.read_text() and "R&amp;D Night" in poster.read_text()
+    assert re.findall(r'<ol lang="(\w+)"', poster.read_text()) == ["ja", "en"]
+    assert fetch(page, "guests/poster?languages=ja,en").body == poster.read_bytes()
+    fetch(page, "guests/renew", b"")
+    assert host.wait_for("guests", 2)["url"] in poster.read_text() and poster.stat().st_mode & 0o777 == 0o600
+    for options, words in [
+        (["--poster", tmp_path / "poster.pdf"], "must end in .html"),
+        (["--poster", tmp_path / "absent/poster.html"], "no such file"),
+        (["--title", "x" * 200], "128 bytes"),
+        ([word for code in ["ja", "ko", "zh"] for word in ["--poster-language", code]], "two languages"),
+    ]:
+        refused = start_host(tmp_path / "other", *options)
+        assert refused.finish() == 2 and words in refused.text
+
+
+def test_an_events_title_in_the_configuration_is_nobodys_job_title(person, tmp_path):
+    me, config = person("Me"), tmp_path / "config"
+    config.write_text("title = Maps Expo\n")
+    me.command("profile", "set", "--config", config, "--nickname", "M")
+    assert "title" not in me.profile()
+    start_host(tmp_path / "host", "--config", config, "--poster", tmp_path / "poster.html").wait_for("guests")
+    assert "Maps Expo" in (tmp_path / "poster.html").read_text()
 
 
 def test_a_changed_address_is_noticed_and_explained(lan, tmp_path):
@@ -210,7 +265,29 @@ def test_two_browsers_through_the_warning_with_a_reload_in_mid_exchange(lan, pho
     ben.reload()
     ben.wait_for("Aiko <b>Tanaka")
     aiko.wait_for("Exchanged!")
+    for each, partner in [(ben, "Aiko b Tanaka"), (aiko, "Ben Okafor")]:
+        assert each.next_download().name.startswith(partner) and "only on this page" not in each.text()
     card = vobject.readOne(ben.download("Save contact"))
     assert (card.fn.value, card.email.value) == ("Aiko <b>Tanaka", "aiko@example.org")
     assert host.stop() == 0 and "Okafor" not in host.text
     assert not any(b"Okafor" in path.read_bytes() for path in (tmp_path / "host").iterdir() if path.is_file())
+
+
+def test_an_iphone_saves_a_card_and_opens_the_next_morning_without_the_host(iphone, tmp_path):
+    host = start_host(tmp_path / "host", "--title", "Maps, Tea; Expo")
+    url = host.wait_for("guests")["url"]
+    aiko = iphone()
+    aiko.look(320, 568)
+    aiko.join(url, "Aiko")
+    ben = meet(aiko, url, tmp_path, "Ben Okafor")
+    assert ben.wait_for("received")["userName"] == "Aiko"
+    assert aiko.is_on_screen(aiko.control("Save contact")) and "Create New Contact" in aiko.text()
+    aiko.wait_for("1 card is only on this page")
+    assert host.stop() == 0
+    aiko.restart()
+    aiko.open(url)
+    aiko.wait_for("Your cards are still here, and you can go on saving them.")
+    card = vobject.readOne(aiko.download("Save contact"))
+    assert card.fn.value == "Ben Okafor" and re.fullmatch(r"Met at Maps, Tea; Expo on .+ 20\d\d", card.note.value)
+    eventually(lambda: "only on this page" not in aiko.text())
+    assert "Saved" not in aiko.text()

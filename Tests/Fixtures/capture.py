@@ -2,7 +2,8 @@
 """capture.py PROGRAM FOLDER: keeps what this version stores and sends, for every later version to read.
 
 Run it into a new folder when a format changes, and leave the old ones as they are. The profiles are invented, and
-the device key is a throw-away one that protects nothing.
+the device key is a throw-away one that protects nothing. A folder's browser.json is not made here: it is the storage of
+a guest's page of that version, read out of Chromium after one exchange.
 """
 
 import json

@@ -2,9 +2,10 @@
 
     guests.py URL PLAN
 
-PLAN is a JSON list of {"name", "recording", "start", "picture", "partner"}, of which only the name is needed. `start`
-is in Unix seconds. A guest whose `partner` is in the list reads that phone's screen to pick and to compare, and takes
-as long as a person would. Any other says yes to each code at once.
+PLAN is a JSON list of {"name", "recording", "start", "card", "partner"}, of which only the name is needed. `start` is
+in Unix seconds, and `card` has further fields. A guest whose `partner` is in the list reads that phone's screen to pick
+and to compare, and takes as long as a person would. Any other says yes to each code at once. SIGUSR1 makes all press
+the button that stands in for a shake.
 
 It prints a line of JSON for each thing that happens, until it is ended.
 """
@@ -16,6 +17,7 @@ import hashlib
 import json
 import math
 import random
+import signal
 import ssl
 import struct
 import sys
@@ -84,9 +86,10 @@ class Connection:
 class Phone:
     def __init__(self, plan: dict[str, Any], connection: Connection) -> None:
         self.name = plan["name"]
-        self.profile = {"userName": self.name, "userID": self.name, "userImage": plan.get("picture")}
+        self.profile = {"userName": self.name, "userID": self.name, **plan.get("card", {})}
         self.connection = connection
         self.visit = ""
+        self.wants_to_press = False
         self.status: dict[str, Any] = {"phase": None, "prompts": []}
         self.points = resampled(plan["recording"]) if "recording" in plan else [(0.0, 0.0, 1.0)]
         self.start: float = plan.get("start", 0.0)
@@ -142,6 +145,9 @@ class Phone:
                 card = await self.connection.ask(f"{self.visit}/cards/{number}")
                 say("received", name=self.name, userName=card["name"])
                 await self.connection.ask(f"{self.visit}/cards/{number}/kept")
+            if self.wants_to_press:
+                self.wants_to_press = False
+                await self.connection.ask(f"{self.visit}/press")
             await asyncio.sleep(self.pause())
 
 
@@ -184,6 +190,12 @@ async def main() -> None:
     context.verify_mode = ssl.CERT_NONE
     plans = json.loads(Path(sys.argv[2]).read_text())
     phones = {plan["name"]: Phone(plan, Connection(sys.argv[1], context)) for plan in plans}
+
+    def press() -> None:
+        for phone in phones.values():
+            phone.wants_to_press = True
+
+    asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, press)
     people = [
         pick_and_compare(phone, phones[plan["partner"]]) if "partner" in plan else agree_to_all(phone)
         for plan, phone in zip(plans, phones.values(), strict=True)

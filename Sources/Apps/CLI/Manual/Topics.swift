@@ -28,7 +28,7 @@ struct Topic {
                 `~/.config/shakematch/config`, which holds at most 64 KiB. Lines at the top apply to every command \
                 that has the option, and lines under a heading to that command alone. The command line wins; there, \
                 `--notify=false` switches a flag off again. A `#` that begins a word, outside quotes, \
-                begins a comment.
+                begins a comment. A `title` at the top is the event's, and never a card's.
 
                     # The version of this format. It may be left out.
                     version = 1

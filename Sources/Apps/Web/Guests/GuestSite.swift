@@ -17,8 +17,6 @@ final class GuestSite: Site {
 
     private static let tooOften = Response(429, "This phone is asking too often. Wait a moment.")
     private static let forgotten = Response(410, "The host no longer knows this visit. Reload the page.")
-    /// For a page of an earlier version, part of which the phone no longer has.
-    private static let reload = Response(mediaType: "text/javascript", body: .bytes(Array("location.reload();".utf8)))
 
     private nonisolated let secret: String
     private let title: String?
@@ -53,7 +51,8 @@ final class GuestSite: Site {
             case .asset(let name, PageFiles.version):
                 return file(name, for: request, isCacheable: true)
             case .asset(let name, _):
-                return name.hasSuffix(".js") ? Self.reload : .notFound
+                // Versions never mix. This one script reloads a page that finds the others gone.
+                return name == "old.js" ? file(name, for: request, isCacheable: false) : .notFound
             case .event:
                 return try Response(json: Event(title: title))
             case .check:

@@ -243,8 +243,8 @@ struct GuestTests {
         #expect(party.ask(script, method: "GET").isCacheable)
         #expect(try party.ask("event").decoded() == ["title": "Expo", "version": PageFiles.version])
         let stale = party.ask("v/0/form.js", method: "GET")
-        #expect(stale.bytes == Array("location.reload();".utf8))
-        let others = ["form.js", "v/0/guest.css", "absent.html", "/other/"].map { party.ask($0, method: "GET") }
+        #expect(stale.status == 404 && party.ask("v/0/old.js", method: "GET").status == 200)
+        let others = ["form.js", "v/0/old.js", "absent.html", "/other/"].map { party.ask($0, method: "GET") }
         #expect(!(others + [stale, party.ask("event")]).contains { $0.isCacheable })
     }
 

@@ -56,7 +56,7 @@ export function isAsking(status) {
  */
 export function toneOf(status) {
   if (isAsking(status)) return "";
-  return ["harder", "keepGoing"].includes(status.instruction) ? "busy" : (TONES[status.phase] ?? "");
+  return ["harder", "faster", "keepGoing"].includes(status.instruction) ? "busy" : (TONES[status.phase] ?? "");
 }
 
 /**

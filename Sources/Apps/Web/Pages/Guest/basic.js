@@ -75,12 +75,12 @@
     if (shown === JSON.stringify([prompts, choice])) return;
     shown = JSON.stringify([prompts, choice]);
     find("#controls").textContent = "";
-    // A tap that comes sooner was aimed at what stood here before.
-    const settled = Date.now() + 500;
     /** @param {string} label @param {string} action @param {() => object | undefined} body */
     const button = (label, action, body) => {
-      const onclick = () => Date.now() > settled && ask(visit + action, JSON.stringify(body())).catch(showProblem);
-      add("#controls", "button", label, { className: "large", onclick });
+      const onclick = () => ask(visit + action, JSON.stringify(body())).catch(showProblem);
+      const made = add("#controls", "button", label, { className: "large", onclick, disabled: true });
+      // A tap that comes sooner was aimed at what stood here before.
+      setTimeout(() => made.removeAttribute("disabled"), 500);
     };
     if (choice) add("#controls", "h2", `${t("Your number")} ${choice.number}`);
     for (const { code, needsAnswer, devices } of prompts) {

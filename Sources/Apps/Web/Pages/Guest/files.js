@@ -8,15 +8,18 @@ import { entriesOf } from "./storage.js";
 
 const LINE_BYTES = 75;
 
+let lastFileTime = 0;
+
 /**
- * Android asks before it downloads a name again, so each file's name ends in the time.
+ * Android asks before it downloads a name again, so each file's name ends in a time of its own.
  * @param {string} title
  * @param {string} ending
  */
 function fileName(title, ending) {
   const words = title.match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["contact"];
+  lastFileTime = Math.max(Date.now(), lastFileTime + 1000);
   // Swedish writes dates and times as ISO 8601 does.
-  const time = new Date().toLocaleString("sv").replace(/:/g, ".");
+  const time = new Date(lastFileTime).toLocaleString("sv").replace(/:/g, ".");
   return `${[...words.join(" ")].slice(0, 50).join("")} ${time}.${ending}`;
 }
 

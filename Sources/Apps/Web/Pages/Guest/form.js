@@ -12,6 +12,7 @@ import { loadOwn, loadPeople, saveOwn } from "./storage.js";
 /** @typedef {import("./storage.js").Profile} Profile */
 
 const MOST_FILE_BYTES = 4 << 20;
+const ADDRESS_PARTS = ["poBox", "extended", "street", "city", "region", "postcode", "country"];
 
 /** @type {Draft} */
 let draft;
@@ -52,7 +53,7 @@ function fill(profile) {
 function showChoices() {
   const { withheld, leftOut } = notGiven;
   const named = (/** @type {Profile} */ { label, name, value }) => `${label ?? name}: ${value.slice(0, 60)}`;
-  const inOneLine = (/** @type {Profile} */ { label, ...parts }) => Object.values(parts).join(", ");
+  const inOneLine = (/** @type {Profile} */ address) => ADDRESS_PARTS.flatMap((part) => address[part] ?? []).join(", ");
   /** @type {[string, string, (value: any) => string][]} */
   const kinds = [
     ["birthday", t("Birthday"), birthdayInWords],
