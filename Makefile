@@ -13,7 +13,7 @@ PYTEST := $(SCENES) --dist loadgroup Tests/EndToEnd
 RELEASE := -c release --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld $(SWIFT_FLAGS)
 
 .DEFAULT_GOAL := build
-.PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb clean portability
+.PHONY: build demo test lint bench fuzz sanitize reference install uninstall deb archive clean portability
 .PHONY: swift test-packages test-heavy test-live test-phones test-system test-arm64 test-debian13
 
 swift:
@@ -53,7 +53,7 @@ test-phones: test-packages build
 
 # The package in a fresh root, and its services under systemd in the virtual machine.
 test-system: test-packages build
-	@printf '%s\n' debootstrap e2fsprogs | $(INSTALL_PACKAGES) -
+	@printf '%s\n' debootstrap e2fsprogs patchelf | $(INSTALL_PACKAGES) -
 	$(SCENES) Tests/EndToEnd/system_scenes.py
 
 # Too slow for every change.
@@ -113,6 +113,10 @@ else
 deb:
 	$(error ARCH is '$(ARCH)', and can be arm64 or this machine's own)
 endif
+
+archive: build
+	@echo patchelf | $(INSTALL_PACKAGES) -
+	@Packaging/make-archive.sh $(PROGRAM) .build
 
 clean:
 	rm -rf .build

@@ -29,10 +29,12 @@ if [ "$prefix" = /usr ]; then zsh=vendor-completions; else zsh=site-functions; f
 put 644 share/zsh/$zsh/_shakematch manual zsh
 put 644 lib/udev/rules.d/70-shakematch.rules cat Packaging/70-shakematch.rules
 put 644 lib/systemd/system/shakematch@.service with_prefix shakematch@.service
+put 644 lib/systemd/system/shakematch-sense-hat@.service with_prefix shakematch-sense-hat@.service
 put 644 lib/systemd/user/shakematch.service with_prefix shakematch.service
 put 644 share/applications/shakematch.desktop with_prefix shakematch.desktop
 put 644 share/icons/hicolor/scalable/apps/shakematch.svg cat Sources/Apps/Web/Pages/Common/icon.svg
 put 755 share/shakematch/blink-led cat Samples/Hooks/blink-led
+put 755 share/shakematch/sense-hat.py cat Samples/Boards/sense-hat.py
 for recording in Samples/Recordings/*.csv; do
     put 644 "share/shakematch/recordings/${recording##*/}" cat "$recording"
 done

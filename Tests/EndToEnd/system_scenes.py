@@ -1,15 +1,17 @@
-"""The package in a fresh system, and its services under systemd. `make test-system` runs these."""
+"""The package and the archive in fresh systems, and the services under systemd. `make test-system` runs these."""
 
 import json
 import os
 import platform
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from fake_sensors import DUALSENSE, build_player, joined, read_motion, still
-from harness import RECORDINGS, code_blocks, need, unavailable
-from test_installing import make_package, run
+from harness import PROGRAM, RECORDINGS, code_blocks, need, unavailable
+from test_installing import PACKAGING, make_package, run
+from test_streams import lines
 from vm import install_module, run_in_vm
 
 
@@ -45,6 +47,43 @@ def test_the_package_works_in_a_fresh_root_and_enables_nothing(fresh_root):
     page = inside(fresh_root, "shakematch run --receive-only --no-discovery --web --timeout 0 2>&1 || [ $? = 3 ]")
     assert "http://127.0.0.1" in page
     assert list((fresh_root / "etc/systemd").rglob("shakematch*")) == []
+
+
+ARCHIVE_TEST = """
+busybox --install -s /bin; export HOME='/home/a deck'; mkdir -p "$HOME"; cd /tmp
+tar xzf /archive.tar.gz; shakematch-*/bin/shakematch --version; shakematch-*/install; mv shakematch-* /kept; cd /
+PATH=$HOME/.local/bin:$PATH; [ ! -e "$HOME/.local/share/shakematch" ]
+shakematch demo
+shakematch run --receive-only --no-discovery --web --bluetooth --timeout 1 2>&1 || [ $? = 3 ]
+grep -h ^Exec "$HOME"/.local/share/applications/* "$HOME"/.local/share/systemd/user/*
+/kept/install --remove; echo "left: [$(find "$HOME/.local" -type f ! -path '*/share/shakematch/*')]"
+"""
+
+
+def test_the_archive_installs_under_a_home_in_a_root_with_only_glibc(tmp_path):
+    need("patchelf", "busybox")
+    root = tmp_path / "root"
+    for folder in ["bin", "dev", "proc", "tmp"]:
+        (root / folder).mkdir(parents=True)
+    for path in map(Path, run("dpkg", "--listfiles", "libc6").splitlines()):
+        if path.is_file() and ".so" in path.name:
+            (root / path.parent.relative_to("/")).mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, root / path.relative_to("/"))
+    shutil.copy(shutil.which("busybox"), root / "bin")
+    shutil.move(run(PACKAGING / "make-archive.sh", PROGRAM, tmp_path).strip(), root / "archive.tar.gz")
+    (root / "dev/null").touch()
+    enter = f"ip link set lo up; mount -t proc proc {root}/proc; mount --bind /dev/null {root}/dev/null"
+    said = run(
+        *"unshare --map-root-user --mount --net --pid --fork sh -ec".split(),
+        f'{enter}; chroot {root} /bin/busybox sh -ec "$0"',
+        ARCHIVE_TEST,
+        env={"PATH": "/usr/sbin:/usr/bin:/bin"},
+    )
+    assert "Ben Okafor" in said and "left: []" in said
+    # Each of these takes a library that is loaded on first use.
+    assert "http://127.0.0.1" in said and "Bluetooth" in said and "needs libsystemd" not in said
+    for line in ['Exec="{}" open', 'ExecStart="{}" run']:
+        assert line.format("/home/a deck/.local/bin/shakematch") in said
 
 
 SERVICE_TEST = """
@@ -86,6 +125,14 @@ as_owner 'shakematch received --json' >/out/aiko.json
 shakematch received --json $ben >/out/ben.json
 systemctl stop shakematch@aiko
 systemctl show --property Result --value shakematch@aiko >/out/result
+
+# The Sense HAT's recipe, with a stand-in for its script that dies after each shake.
+cp /home/aiko/.config/shakematch/config /tmp/config
+printf '#!/bin/sh\\nwhile read -r row; do echo $row; sleep 0.02; done </test/hat\\n' >/usr/share/shakematch/sense-hat.py
+as_owner 'sh -e /test/hat-guide'; sleep 30
+systemctl stop shakematch@aiko shakematch-sense-hat@aiko
+journalctl --no-pager --output cat --unit shakematch@aiko | sed -n '/sense-hat/,$p' >/out/hat
+cat /tmp/config >/home/aiko/.config/shakematch/config
 
 as_owner 'SYSTEMD_OFFLINE=1 systemctl --user enable shakematch'; systemctl start login
 until as_owner 'shakematch status --json' >/out/at-login; do sleep 1; done
@@ -130,7 +177,10 @@ def test_the_badge_guide_and_the_user_unit_work_under_systemd(fresh_root, tmp_pa
     build_player(test)
     (test / "rest").write_text(DUALSENSE.reports(still(3)))
     (test / "shake").write_text(DUALSENSE.reports(joined(read_motion(RECORDINGS / "shake-aiko.csv"), still(2))))
-    (test / "guide").write_text("".join(code_blocks("Docs/Guides/badge.md", "sh")))
+    *guide, hat_guide = code_blocks("Docs/Guides/badge.md", "sh")
+    (test / "guide").write_text("".join(guide))
+    (test / "hat-guide").write_text(hat_guide)
+    (test / "hat").write_text("x (g),y (g),z (g)\n" + "".join(lines(4.5, strength=2.5)).replace("1000\r", "1"))
     (test / "script").write_text(SERVICE_TEST)
     (fresh_root / "etc/systemd/system/test.service").write_text(SERVICE_UNIT)
     (fresh_root / "etc/systemd/system/login.service").write_text(LOGIN_UNIT)
@@ -160,6 +210,7 @@ def test_the_badge_guide_and_the_user_unit_work_under_systemd(fresh_root, tmp_pa
     assert flashes["hook"] == 6 and flashes["light"] > 12
     assert "iio" not in (out / "drivers-before").read_text().split()
     assert "No such device" in (out / "late-sensor").read_text()
+    assert (out / "hat").read_text().count("Shaking") >= 2
     assert json.loads((out / "at-login").read_text())["running"]
     assert re.fullmatch(r"Uid:(\s1000){4}\nCapEff:\s0+\nNoNewPrivs:\s1\nSeccomp:\s2\n", (out / "status").read_text())
     assert (out / "visible").read_text().split() == [".config", ".local"]
