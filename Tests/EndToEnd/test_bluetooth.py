@@ -111,10 +111,10 @@ def test_a_shake_is_on_the_air_until_its_outcome_and_each_hint_restarts_the_adve
 
 
 @each_emulator
-def test_doctor_tries_a_silent_adapter_without_taking_connections(air, emulator):
+def test_doctor_tries_a_silent_adapter_for_a_moment(air, emulator):
     assert finding(air[f"{emulator}-doctor", "log"]).startswith("ok: hci0")
     seen = air.btmon[f"{emulator}-doctor", "hci0"]
-    assert seen.connectable == {False} and seen.advertising_starts and seen.scan_starts
+    assert len(set(seen.service_data)) == 1 and seen.advertising_starts and seen.scan_starts
     assert not seen.is_advertising and not seen.is_scanning
 
 

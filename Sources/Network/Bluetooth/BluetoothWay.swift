@@ -36,7 +36,7 @@ package final class BluetoothWay: MeetingWay {
     private lazy var expiryTimer = LoopTimer { [weak self] in self?.expire(at: Clocks.monotonic) }
     private lazy var hintTimer = LoopTimer { [weak self] in self?.setTransientHint(nil) }
 
-    /// An observer learns whether it could advertise, but nobody can find it or connect to it.
+    /// An observer learns whether it could advertise, but nobody finds it.
     package init(adapter: String?, in place: Way.Place, isObserver: Bool = false) throws(NetworkError) {
         if let adapter, !adapter.hasPrefix("hci") || UInt16(adapter.dropFirst(3)).map({ "hci\($0)" }) != adapter {
             throw NetworkError(

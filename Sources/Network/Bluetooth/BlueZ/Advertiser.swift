@@ -13,7 +13,8 @@ final class Advertiser {
     private static let interface = "org.bluez.LEAdvertisement1"
     /// Time for an advertisement to go out before it is replaced.
     private static let shortestLife = 0.15
-    private static let refusalLimit = 3
+    /// They outlast a short scan, during which an older controller refuses a new private address.
+    private static let refusalLimit = 6
     private static var count = 0
 
     /// Nil for silence.
@@ -25,7 +26,6 @@ final class Advertiser {
     private let bus: BusClient
     private let adapter: Adapter
     private let uuid: String
-    private let isConnectable: Bool
     private let onStart: @EventLoop () -> Void
     private let onProblem: @EventLoop (BluetoothProblem) -> Void
     private var stage = Stage.off
@@ -36,11 +36,10 @@ final class Advertiser {
     private lazy var timer = LoopTimer { [weak self] in self?.advance() }
 
     init(
-        under uuid: String, isConnectable: Bool, on adapter: Adapter, bus: BusClient,
+        under uuid: String, on adapter: Adapter, bus: BusClient,
         onStart: @escaping @EventLoop () -> Void, onProblem: @escaping @EventLoop (BluetoothProblem) -> Void
     ) {
         self.uuid = uuid
-        self.isConnectable = isConnectable
         self.adapter = adapter
         self.bus = bus
         self.onStart = onStart
@@ -117,12 +116,11 @@ final class Advertiser {
         }
         guard call.member == "GetAll" else { return nil }
         // The intervals are milliseconds. BlueZ before 5.77 ignores them, and advertises every 1.28 s.
-        var properties: [String: BusValue] = [
-            "Type": .string(isConnectable ? "peripheral" : "broadcast"),
+        let properties: [String: BusValue] = [
+            "Type": .string("peripheral"), "Discoverable": .bool(true),
             "ServiceData": .dictionary([uuid: .bytes(data ?? [0])]),
             "MinInterval": .uint32(150), "MaxInterval": .uint32(210),
         ]
-        if isConnectable { properties["Discoverable"] = .bool(true) }
         return [.dictionary(properties)]
     }
 }

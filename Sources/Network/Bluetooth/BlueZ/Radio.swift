@@ -30,11 +30,13 @@ final class Radio {
 
     private let id: RunID
     private let uuid: String
+    private let isObserver: Bool
     private var scanner: Scanner?
     private var advertiser: Advertiser?
     private let onEvent: @EventLoop (Event) -> Void
 
-    /// An observer advertises only to learn whether it could: for a room of its own, and taking no connection.
+    /// An observer advertises for a moment, in a room of its own, to learn whether it could. The type `broadcast` would
+    /// not tell that: it takes a new random address, which older controllers refuse while anyone scans.
     init(
         on adapter: Adapter, bus: BusClient, id: RunID, uuid: String, isObserver: Bool,
         onEvent: @escaping @EventLoop (Event) -> Void
@@ -47,11 +49,15 @@ final class Radio {
         self.adapter = adapter
         self.id = id
         self.uuid = uuid
+        self.isObserver = isObserver
         self.onEvent = onEvent
-        let noteStart: @EventLoop () -> Void = { [weak self] in if self?.hasStarted == true { onEvent(.started) } }
+        let noteStart: @EventLoop () -> Void = { [weak self] in
+            self?.update()
+            if self?.hasStarted == true { onEvent(.started) }
+        }
         advertiser = Advertiser(
             under: isObserver ? Advertisement.uuid(of: .init(application: "", room: id.text)) : uuid,
-            isConnectable: !isObserver, on: adapter, bus: bus, onStart: noteStart
+            on: adapter, bus: bus, onStart: noteStart
         ) { onEvent(.failed($0)) }
         scanner = Scanner(on: adapter, bus: bus, onStart: noteStart) { onEvent(.failed($0)) }
         connections.onChange = { [weak self] in self?.update() }
@@ -89,7 +95,8 @@ final class Radio {
         // With nothing to say and a channel open, the partner is found, and the channel needs the airtime.
         let isOnAir = hint.map { !$0.isEmpty || connections.connectedDevices.isEmpty } ?? false
         advertiser?.mayBeRefused = connections.isInUse
-        advertiser?.data = isOnAir ? Advertisement(sender: id, psm: connections.psm, hint: hint ?? []).bytes : nil
+        let advertises = isOnAir && !(isObserver && advertiser?.hasStarted == true)
+        advertiser?.data = advertises ? Advertisement(sender: id, psm: connections.psm, hint: hint ?? []).bytes : nil
         // The kernel dials on hearing an advertisement, which a scan would filter out as a repeat.
         scanner?.isWanted = isOnAir && !connections.isDialing
         scanner?.restartsOften = isSeeking
