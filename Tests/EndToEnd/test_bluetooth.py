@@ -62,8 +62,12 @@ start ben --bluetooth hci1 --no-confirm --replay /data/Recordings/shake-ben.csv;
 dbus-send --system --print-reply --dest=org.bluez / org.freedesktop.DBus.ObjectManager.GetManagedObjects | grep random
 for pid in $aiko $ben; do wait $pid; echo "STATUS $?"; done; hung_up
 
-scene refused; for n in 1 2 3 4 5; do sleep 15 | su user -c "nearby-chat $n --bluetooth hci0" >/dev/null 2>&1 & done
-sleep 5; as chen doctor --no-discovery --bluetooth hci0 --json
+scene cut; start aiko --bluetooth hci0; sleep 2
+for _ in 1 2 3; do shake aiko; sleep 1.1; rfkill 1; rfkill 0; sleep 3; done; kill -0 $daemon; echo "STATUS $?"
+
+scene refused; for n in 1 2 3 4 5; do sleep 20 | su user -c "nearby-chat $n --bluetooth hci0" >/dev/null 2>&1 & done
+sleep 5; as chen doctor --no-discovery --bluetooth hci0 --json; shake aiko; sleep 25
+scene allowed; shake aiko; await aiko noMatch
 """
 
 
@@ -190,6 +194,13 @@ if IS_WHOLE:
 
     def test_doctor_tells_that_advertising_is_refused(air):
         assert "refuses to advertise (Maximum advertisements reached)" in finding(air["refused", "log"])
+
+    def test_a_refusal_at_a_shake_is_told_and_stands_until_one_gets_on_the_air(air):
+        assert "refuses to advertise" in air["refused", "aiko"].text
+        assert "works now" not in air["refused", "aiko"].text and "works now" in air["allowed", "aiko"].text
+
+    def test_the_daemon_survives_losing_its_adapter_during_a_shake(air):
+        assert air["cut", "log"].numbers("STATUS") == [0]
 
     def test_confirm(air):
         assert len({air["confirm", name].events("confirm")[0]["code"] for name in ["aiko", "ben"]}) == 1
