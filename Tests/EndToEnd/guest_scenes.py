@@ -137,7 +137,8 @@ def test_no_status_breaks_out_of_a_small_screen(phone, url, language):
         text for english, text in aiko.catalogue.items() if re.search("pick again|One of you|is sent yet", english)
     ]
     too_tall = f"""text => (document.body.className = 'asking', detail.textContent = text,
-        headline.textContent = {aiko.quoted("Who is your partner?")}, headline.getBoundingClientRect().top < -scrollY)"""
+        headline.textContent = {aiko.quoted("Who is your partner?")},
+        headline.getBoundingClientRect().top < -scrollY)"""
     assert len(details) > 5 and aiko.run(f"{json.dumps(details)}.filter({too_tall})") == []
 
 
@@ -334,6 +335,28 @@ def test_a_sensor_that_stops_making_sense_gets_the_button(phone, url):
     assert aiko.run("press.className") == "primary large"
     aiko.sense(0, 0, 1)
     aiko.wait_for("Nobody near yet")
+
+
+def test_both_pages_put_the_button_forward_when_a_peer_has_shaken_in_vain(phone, person):
+    owner = person("Owner")
+    run = owner.start("--guests", "127.0.0.1:0", "--web", *AT_REST)
+    advice = "If shaking doesn’t work, press as your partner shakes or presses."
+    aiko, screen = phone(), phone()
+    aiko.join(run.wait_for("guests")["url"], "Aiko")
+    run.wait_for_text("your contacts, is at")
+    screen.open(re.findall(r"http://127\.0\.0\.1:\S+", run.text)[1])
+    for each in aiko, screen:
+        each.wait_for("Ready to shake")
+        assert advice not in each.text()
+    screen.tap("Shake")
+    aiko.wait_for(advice)
+    assert aiko.run("press.className") == "primary large"
+    aiko.save("button")
+    run.wait_for("noMatch")
+    time.sleep(2)
+    aiko.tap("Press together")
+    screen.wait_for(advice)
+    screen.save("button-owner")
 
 
 def test_the_question_and_the_arrival_sound_until_that_is_switched_off(either, url, tmp_path):

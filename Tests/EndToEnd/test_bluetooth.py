@@ -21,6 +21,7 @@ MAIN = """
 scene {0}-absent; start aiko --bluetooth hci0; start ben --bluetooth hci1; sleep 3
 watched {0}-plugged; plug {0} 3; sleep 6
 watched {0}-stranger; timeout 3 hcitool -i hci2 lecc $(address hci0); hcitool -i hci2 cmd 8 14 >/dev/null; connections
+scene {0}-status; as aiko status
 watched {0}-doctor; as aiko doctor --json
 watched {0}-alone; shake aiko; await aiko noMatch; sleep 1
 watched {0}-pair; shake aiko ben; agree; exchanged; hung_up
@@ -102,6 +103,11 @@ def test_an_idle_device_is_silent_and_takes_no_connection(air, emulator):
             # The kernel sets empty data as it powers an adapter up.
             assert seen == OnAir(connectable=seen.connectable), (scene, adapter)
     assert air[f"{emulator}-stranger", "log"].numbers("CONNECTIONS") == [0]
+
+
+@each_emulator
+def test_an_idle_device_invites_a_shake_though_it_hears_nobody(air, emulator):
+    assert "Ready to shake" in air[f"{emulator}-status", "log"].text
 
 
 @each_emulator

@@ -151,6 +151,7 @@ extension Device {
         let size: Surroundings.Size =
             switchboard.mayHideCrowd || count > Self.few ? .crowd : isOnlyPeer ? .onePeer : .few
         let pace = switchboard.slowestPace
+        status.mayHaveSilentPeers = pace.isSlow
         feed(.surroundingsChanged(Surroundings(size: size, hintDelay: pace.hintDelay, dialDelay: pace.dialDelay)))
     }
 

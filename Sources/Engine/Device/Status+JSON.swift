@@ -3,7 +3,7 @@ extension Status: Codable {
     private enum Key: CodingKey {
         case phase, instruction, headline, detail, prompts, choice, reason, failure, progress, isShaking, nudge
         case peers, names, steps, arrival, arrivals, isDelivered, isReceived, motionSource, notice, gives, words
-        case suggestsButton
+        case suggestsButton, mayHaveSilentPeers
     }
 
     /// The card itself is the store's to give, so reading can't bring this back.
@@ -26,6 +26,7 @@ extension Status: Codable {
         gives = try keys.decodeIfPresent(CardSummary.self, forKey: .gives)
         isShaking = try keys.decode(Bool.self, forKey: .isShaking)
         suggestsButton = try keys.decodeIfPresent(Bool.self, forKey: .suggestsButton) ?? false
+        mayHaveSilentPeers = try keys.decodeIfPresent(Bool.self, forKey: .mayHaveSilentPeers) ?? false
         peers = try keys.decode([String: PeerState].self, forKey: .peers)
         names = try keys.decode([String: String].self, forKey: .names)
         steps = try keys.decode([Step: Double].self, forKey: .steps)
@@ -53,6 +54,7 @@ extension Status: Codable {
         try keys.encode(isShaking, forKey: .isShaking)
         try keys.encodeIfPresent(nudge, forKey: .nudge)
         try keys.encode(suggestsButton, forKey: .suggestsButton)
+        try keys.encode(mayHaveSilentPeers, forKey: .mayHaveSilentPeers)
         try keys.encode(peers, forKey: .peers)
         try keys.encode(names, forKey: .names)
         try keys.encode(steps, forKey: .steps)

@@ -8,7 +8,7 @@ extension Status {
         case paused
         /// No other device is near.
         case alone
-        /// Another device is near.
+        /// Another device is near, or may be.
         case ready
         /// The motion is nearly a shake. The instruction says what it lacks.
         case nearly(Instruction)
@@ -51,7 +51,7 @@ extension Status {
         if instruction == nudge, phase != .seeking { return .nearly(instruction) }
         switch phase {
         case .paused: return .paused
-        case .ready: return peers.isEmpty ? .alone : .ready
+        case .ready: return peers.isEmpty && !mayHaveSilentPeers ? .alone : .ready
         case .seeking: return isShaking ? .shaking : .matching
         case .choosing: return choice?.picked.map { .connecting(number: $0) } ?? .choosing(after: choice?.refusal)
         case .matched: return .exchanging(progress: progress)

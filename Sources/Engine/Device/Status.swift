@@ -71,6 +71,8 @@ public struct Status: Equatable, Sendable {
     /// What to say of motion that is nearly a shake: `harder`, `faster` or `keepGoing`.
     package var nudge: Instruction?
     package var peers: [String: PeerState] = [:]
+    /// Whether a device could be near and unheard until it is shaken, as on Bluetooth.
+    package var mayHaveSilentPeers = false
     /// The names that present peers have given on their cards. They are the senders' text.
     package var names: [String: String] = [:]
     /// The seconds from the latest shake's start to each step that it has reached.

@@ -32,6 +32,7 @@ package enum RecordingProblem: Error, Equatable, CustomStringConvertible {
     case noSuchColumns([String])
     case needsRate
     case needsUnit
+    case allZeros
     case needsCounts
     case unsignedCounts
     case firstColumnIsNoTime
@@ -82,6 +83,8 @@ package enum RecordingProblem: Error, Equatable, CustomStringConvertible {
         case .noSuchColumns(let columns):
             "it lacks some of the columns that --columns names\(Self.among(columns)). Check their names or numbers."
         case .needsRate: "it has no column of times. Give the samples a second with --rate HZ."
+        case .allZeros:
+            "its readings are all zero, as a sensor's are while it is asleep or not wired. Wake it, and record again."
         case .needsUnit:
             "it names no known unit of acceleration, and gravity doesn't show one. Give --unit g, mg or m/s2, "
                 + "or for raw counts --counts PER_G[,ZERO]."

@@ -51,7 +51,9 @@ struct UnitEvidence {
                     + "If that is wrong, give --counts or --unit.")
             return .counts(Counts(perG: perG))
         }
-        guard let likely = plan.likelyUnit else { throw .needsUnit }
+        guard let likely = plan.likelyUnit else {
+            throw samples.allSatisfy { $0.acceleration == .zero } ? .allZeros : .needsUnit
+        }
         warnings.add("It names no unit; its columns suggest \(likely.rawValue). If that is wrong, give --unit.")
         return .unit(.acceleration(likely))
     }

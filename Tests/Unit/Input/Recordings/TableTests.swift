@@ -94,6 +94,7 @@ private let exports: [String] = [
         let rows = (0..<100).map { (row: Int) in "\(Double(row) / 50),\(row % 2 == 0 ? -1 : 1),0,0\n" }
         let withoutGravity = "time,x,y,z\n" + rows.joined()
         #expect(problem(withoutGravity) == .needsUnit)
+        #expect(problem("time,x,y,z\n" + (0..<100).map { "\(Double($0) / 50),0,0,0\n" }.joined()) == .allZeros)
         #expect(try Reading(withoutGravity, options: .init(unit: .milliG)).samples[1].acceleration.x == 0.001)
         #expect(problem("x (g),y (g),z (g)\n0,0,1\n") == .needsRate)
         #expect(problem("t,x (g),y (g),z (g)\n0,0,0,1\n1,0,0,1\n2,0,0,1\n") == .needsRate)
