@@ -17,6 +17,7 @@ class Browser:
     def __init__(self, folder, language):
         self.downloads = folder / "downloads"
         self.taken = set()
+        self.rests_until = 0
         self.catalogue = json.loads((ROOT / f"Sources/Apps/Web/Pages/Languages/{language[:2]}.json").read_text())
 
     def quoted(self, english):
@@ -52,7 +53,7 @@ class Browser:
         return f"""(all => all.find(e => e.innerText.trim().split('\\n').includes({self.quoted(start)}))
             ?? all.find(e => e.innerText.trim().startsWith({self.quoted(start)})))(
             [...document.querySelectorAll('button, a, summary')]
-            .filter(e => e.checkVisibility() && !e.disabled && !e.closest('.settling')))"""
+            .filter(e => e.checkVisibility() && !e.disabled && !e.closest('.settling, .deaf')))"""
 
     def field(self, label):
         """A script for the last box with this label."""
@@ -62,6 +63,7 @@ class Browser:
 
     def is_on_screen(self, script):
         """Whether nothing covers the element's middle or its last line, with no scrolling."""
+        self.wait("!document.querySelector('.deaf')")
         return self.run(f"""(e => (r => [r.y + r.height / 2, r.bottom - 2].every(
             y => e.contains(document.elementFromPoint(r.x + r.width / 2, y))))(e.getBoundingClientRect()))({script})""")
 

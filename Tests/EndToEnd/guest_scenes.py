@@ -175,8 +175,7 @@ def test_a_kept_page_gives_way_to_an_upgrade_and_to_a_new_code(iphone, tmp_path)
         if state != "open":
             aiko.quit()
         if state == "half kept":
-            records = [path for path in aiko.downloads.parent.glob("cache/**/Records/**/*") if path.is_file()]
-            assert [path.unlink() for path in records if b"/people.js" in path.read_bytes()[:1000]]
+            assert [path.unlink() for path, head in aiko.cache_records().items() if b"/people.js" in head]
         host = start_host(tmp_path / "host", program=program)
         host.wait_for("guests")
         if state != "open":
@@ -202,9 +201,7 @@ def test_the_list(either, url, tmp_path):
     aiko.join(url, "Aiko")
     reading = {"family": "たなか", "given": "あいこ"}
     meet(aiko, url, tmp_path, "田中 愛子", reading=reading, phones=["+81 3 1234 5678"], note="Hers; " + "長" * 60)
-    time.sleep(2)  # or it would be one long shake
     meet(aiko, url, tmp_path, "=cmd|x", title="a;@SUM(1)", handles=[{"service": "GitHub", "name": "x"}])
-    time.sleep(2)
     meet(aiko, url, tmp_path, "José Müller")
     assert ("3 cards are only on this page" in aiko.text()) == is_iphone
     assert len(list(aiko.downloads.glob("*.vcf"))) == (0 if is_iphone else 3)
@@ -259,6 +256,38 @@ def test_the_list(either, url, tmp_path):
     assert aiko.run("document.activeElement.value") == note
 
 
+def test_an_older_tab_gives_the_card_as_it_now_is_and_loses_no_note(phone, url, tmp_path):
+    aiko = phone()
+    aiko.join(url, "Aiko")
+    meet(aiko, url, tmp_path, "Ben")
+    # As a second tab would.
+    aiko.run("""import(document.querySelector('[type=module]').src.replace('shake.js', 'storage.js')).then(async it => {
+        it.saveOwn({userName: 'Aiko T.'});
+        await it.change(await it.loadPeople(), {ownNote: 'From the other tab', isHandedOver: false});
+        document.dispatchEvent(new Event('visibilitychange'));
+    }), 0""")
+    aiko.wait_for("1 card is only on this page")
+    assert "From the other tab" in vobject.readOne(aiko.download("Save contact")).note.value
+    assert meet(aiko, url, tmp_path, "Chloe").wait_for("received")["userName"] == "Aiko T."
+
+
+def test_no_button_leads_android_away_from_its_cards_when_the_host_has_gone(phone, tmp_path):
+    host = start_host(tmp_path / "host")
+    url = host.wait_for("guests")["url"]
+    aiko = phone()
+    aiko.join(url, "Aiko")
+    meet(aiko, url, tmp_path, "Ben")
+    aiko.tap("Add a note")
+    aiko.type("Tea")
+    aiko.wait_for("1 card is only on this page")
+    aiko.tap("Your card")
+    aiko.wait_for("Only your name is needed")
+    assert host.stop() == 0
+    aiko.tap("People you’ve met")
+    aiko.wait_for("Can’t reach the host")
+    assert "My note: Tea" in aiko.download("Save now").replace("\n ", "") and aiko.dialogs == []
+
+
 def test_the_form_mends_asks_and_keeps_its_text_in_another_language(either, url):
     taro = either()
     taro.open(url)
@@ -292,7 +321,11 @@ def test_the_form_mends_asks_and_keeps_its_text_in_another_language(either, url)
 
 def test_a_file_says_what_it_will_not_give_and_a_photo_stands_upright(either, url, tmp_path):
     lines = ["FN:Mira Olsen", "N:Olsen;Mira;;;", "BDAY:1990-05-09", "ADR;TYPE=home:;;1 Lane;Oslo;;;", "X-PET:cat"]
-    lines += ["ADR;TYPE=work:;;2 Mill\\nFloor 3;Oslo;;;", "TEL;TYPE=work:+1 202 555 0142,7", "LOGO:https://example.org"]
+    lines += [
+        "ADR;TYPE=work:;;2 Mill\\nFloor 3;Oslo;;;",
+        "TEL;TYPE=work:+1 202 555 0142,,123456789",
+        "LOGO:https://example.org",
+    ]
     (tmp_path / "mira.vcf").write_text("\n".join(["BEGIN:VCARD", "VERSION:3.0", *lines, "END:VCARD"]))
     photo = Image.new("RGB", (900, 600), "blue")
     photo.paste("red", (0, 0, 450, 600))
@@ -301,18 +334,22 @@ def test_a_file_says_what_it_will_not_give_and_a_photo_stands_upright(either, ur
     photo.save(tmp_path / "photo.jpg", exif=exif)
     mira = either()
     mira.open(url)
+    mira.fill("Email", "mira@example.org")
+    mira.fill("Add a photo", tmp_path / "photo.jpg")
+    mira.wait_for("No photo")
     mira.fill("Use a .vcf", tmp_path / "mira.vcf")
     mira.wait_for("In your file, but not given")
     assert all(part in mira.texts("#not-given")[0] for part in ["1990", "1 Lane", "X-PET: cat", "LOGO"])
     mira.save("not-given")
     mira.tap("Give it")
-    mira.fill("Add a photo", tmp_path / "photo.jpg")
-    mira.wait_for("No photo")
+    mira.wait_for("Family name")
+    mira.fill("Name", "Dr Mira Olsen")
     mira.tap("Continue")
     card = own_card(mira)
+    assert card["emails"] == ["mira@example.org"]
     assert card["birthday"] == "1990-05-09" and "otherProperties" not in card
     assert card["addresses"] == [{"label": "work", "street": "2 Mill\nFloor 3", "city": "Oslo"}]
-    assert card["labels"] == {"+1 202 555 0142,7": "work"} and card["nameParts"]["family"] == "Olsen"
+    assert card["labels"] == {"+1 202 555 0142,,123456789": "work"} and card["nameParts"]["family"] == "Olsen"
     given = Image.open(io.BytesIO(base64.b64decode(card["userImage"])))
     assert given.size == (320, 320) and given.getpixel((300, 20))[0] > 200 and given.getpixel((20, 300))[2] > 200
 

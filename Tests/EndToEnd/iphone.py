@@ -63,10 +63,23 @@ class IPhone(Browser):
         wanted = {"acceptInsecureCerts": True, "webkitgtk:browserOptions": options}
         self.session = "/session/" + self.call("/session", capabilities={"alwaysMatch": wanted})["sessionId"]
 
+    def cache_records(self):
+        """Each file of the cache, with its head, which names the address."""
+        files = [path for path in self.downloads.parent.glob("cache/**/Records/**/*") if path.is_file()]
+        return {path: path.read_bytes()[:1000] for path in files}
+
     def quit(self):
-        """Ends the browser. Its cache and storage stay for the next `start`."""
-        if self.session:
-            self.call("", method="DELETE")
+        """Ends the browser once it has written its cache, which it does in its own time."""
+        loaded = self.run("performance.getEntriesByType('resource').map(entry => entry.name)")
+        kept = [address.encode() for address in loaded if "/v/" in address and not address.endswith(".svg")]
+
+        def is_written():
+            with contextlib.suppress(FileNotFoundError):
+                heads = b"".join(self.cache_records().values())
+                return all(address in heads for address in kept)
+
+        eventually(is_written)
+        self.call("", method="DELETE")
         self.session = ""
 
     def restart(self):
@@ -75,7 +88,8 @@ class IPhone(Browser):
 
     def close(self):
         try:
-            self.quit()
+            if self.session:
+                self.call("", method="DELETE")
         finally:
             for process in self.driver, self.screen:
                 process.terminate()

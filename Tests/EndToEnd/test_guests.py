@@ -60,12 +60,15 @@ def meet(phone, url, folder, name, **fields):
     plan.write_text(json.dumps([{"name": name, "card": fields}]))
     partner = Process([sys.executable, ROOT / "Tests/Support/Rigs/guests.py", url, plan])
     partner.wait_for("joined")
+    # Any sooner, and it would be the last shake going on.
+    time.sleep(max(0, phone.rests_until - time.monotonic()))
     partner.popen.send_signal(signal.SIGUSR1)
     shake_until_asked(phone)
     agree(phone)
     partner.wait_for("exchanged")
     phone.wait_for("Exchanged!")
     partner.stop()
+    phone.rests_until = time.monotonic() + 2
     return partner
 
 

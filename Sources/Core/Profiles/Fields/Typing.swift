@@ -33,9 +33,10 @@ extension FieldDefinition {
         return entry.label.map { $0 + ": " + text } ?? (text.contains(":") && isList ? ": " + text : text)
     }
 
-    /// A colon also comes after a scheme, before a port and inside a Matrix address.
+    /// A colon also comes after a scheme, before a port or an extension, and inside a Matrix address.
     private func isLabel(_ start: String, before rest: Substring) -> Bool {
         if rest.hasPrefix("//") || start.contains("@") || Self.schemes.contains(start.lowercased()) { return false }
+        if field == .phones, start.count(where: \.isNumber) >= 5 { return false }
         return field != .links || rest.first == " " || Labels.isType(start) || String(rest).isWebAddress
     }
 }
@@ -55,7 +56,10 @@ extension Profile {
             let known = Set(before[field].map(\.text))
             card[field] = self[field].map { entry in
                 guard !known.contains(entry.text) else { return entry }
-                let text = entry.text.inPlainKeys(isNumber: field == .phones).trimmed
+                // A link's path may hold any character, and must keep it.
+                let end = field == .links ? entry.text.startOfPath : entry.text.endIndex
+                let text = (String(entry.text[..<end]).inPlainKeys(isNumber: field == .phones) + entry.text[end...])
+                    .trimmed
                 let lacksScheme = field == .links && !text.contains(":") && text.dropLast().contains(".")
                 return Entry(lacksScheme && !text.hasPrefix("@") ? "https://" + text : text, label: entry.label)
             }
@@ -74,6 +78,10 @@ extension Profile {
 }
 
 extension String {
+    fileprivate var startOfPath: Index {
+        self[(firstRange(of: "://")?.upperBound ?? startIndex)...].firstIndex(of: "/") ?? endIndex
+    }
+
     /// What the same keys would have typed on an English keyboard: no full-width forms, and no other script's digits.
     fileprivate func inPlainKeys(isNumber: Bool) -> String {
         compatibilityForm.map { character in

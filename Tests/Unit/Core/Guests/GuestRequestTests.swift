@@ -86,6 +86,13 @@ struct GuestRequestTests {
         #expect(other.profile.birthday == "--05-09")
     }
 
+    @Test func whatIsRightStaysAsItIs() throws {
+        let links = ["https://example.jp/wiki/モーニング娘。", "https://example.jp/Ａ（株）"]
+        let card = try checked(#""links": \#(links), "phones": ["+1 202 555 0142 ext: 1234"]"#).profile
+        #expect(card.links == links && card.phones == ["+1 202 555 0142 ext: 1234"] && card.labels.isEmpty)
+        #expect(try checked(#""links": ["ｈｔｔｐｓ：／／ｅｘ．ｊｐ／ａ"]"#).profile.links == ["https://ex.jp/a"])
+    }
+
     @Test func whatCannotBeMendedIsDoubtedAndKept() throws {
         let card = try checked(#""emails": ["taro", "a@example.jp"], "phones": ["soon"], "links": ["@taro"]"#)
         #expect(card.doubts == ["emails": ["taro"], "phones": ["soon"], "links": ["@taro"]])

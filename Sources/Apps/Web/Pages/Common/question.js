@@ -7,7 +7,7 @@ import { isAsking } from "./status.js";
 /** @typedef {import("./status.js").Choice} Choice */
 
 /** For this long after the buttons change, a tap was aimed at the old ones. */
-const SETTLING_MILLISECONDS = 500;
+export const SETTLING_MILLISECONDS = 500;
 
 /** What a device asks its person: which number the partner has, and whether the code is the same. */
 export class Question {

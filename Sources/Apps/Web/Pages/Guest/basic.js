@@ -7,6 +7,7 @@
   let texts = {};
   let visit = "";
   let shown = "";
+  let lastKept = "";
 
   const find = (/** @type {string} */ selector) => /** @type {HTMLInputElement} */ (document.querySelector(selector));
   const pause = (/** @type {number} */ milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
@@ -63,6 +64,10 @@
       const href = URL.createObjectURL(new Blob([vcard], { type: "text/vcard" }));
       add("#people", "h2", name, { dir: "auto" });
       add("#people", "a", t("Save contact"), { href, download: `${name}.vcf`, className: "button primary large" });
+      const advice = /iPhone|iPad/.test(navigator.userAgent)
+        ? t("Then scroll down and tap Create New Contact. Done doesn’t save it.")
+        : t("Then open the file to add it to your contacts.");
+      add("#people", "p", advice, { className: "small" });
     }
     if (find("#people").firstChild)
       add("#people", "p", t("Save your contacts before you leave"), { className: "lead" });
@@ -103,11 +108,14 @@
     if (shown !== JSON.stringify([status.prompts, status.choice])) showProblem({ message: "" });
     show(status);
     if (!status.card) return;
-    const card = await ask(`${visit}cards/${status.card}`);
-    const metAt = Date.now();
-    await withPeople((people) =>
-      people.put(Object.assign(card, { metAt, meetings: [{ at: metAt, event: card.event }] })),
-    );
+    // If the word that it was kept got lost, the host names the card again.
+    if (lastKept !== visit + status.card) {
+      const card = await ask(`${visit}cards/${status.card}`);
+      const metAt = Date.now();
+      Object.assign(card, { metAt, meetings: [{ at: metAt, event: card.event }] });
+      await withPeople((people) => people.put(card));
+      lastKept = visit + status.card;
+    }
     await showPeople();
     await ask(`${visit}cards/${status.card}/kept`);
   }
@@ -156,6 +164,7 @@
         .catch(showProblem);
     };
     await showPeople();
+    if (!folder.includes((await ask("event")).version)) location.reload();
   }
 
   begin().catch(showProblem);

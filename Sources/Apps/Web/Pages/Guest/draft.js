@@ -17,14 +17,14 @@ const USUAL = ["emails", "phones"];
  */
 function several(key, text) {
   const pieces = text.split(key === "links" ? /\s+/ : /\s*[,;，、]\s*|\s+(?=\S+[@＠])/).filter(Boolean);
-  const shape = { emails: /.[@＠]/, links: /.[.．]./, phones: /(\d\D*){7}/ }[key];
+  const shape = { emails: /.[@＠]/, links: /.[.．]./, phones: /^(\D*\d){7}[^#]*$/ }[key];
   return shape && pieces.every((piece) => shape.test(piece)) ? pieces : [text];
 }
 
 /** The form's boxes, which show all of the card that will be given. */
 export class Draft {
   #name;
-  /** @type {{ field: Field, boxes: Boxes }[]} */
+  /** @type {{ field: Field, boxes: Boxes, before: unknown }[]} */
   #entries = [];
 
   /** @param {Profile} profile */
@@ -58,10 +58,10 @@ export class Draft {
   get profile() {
     /** @type {Profile} */
     const profile = { ...this.#name.values, labels: {} };
-    for (const { field, boxes } of this.#entries.filter((entry) => !entry.boxes.isEmpty)) {
+    for (const { field, boxes, before } of this.#entries.filter((entry) => !entry.boxes.isEmpty)) {
       const { key, isList, parts } = field;
       const { text = "", label } = boxes.values;
-      const values = parts ? [{ name: "", ...boxes.values }] : several(key, text);
+      const values = parts ? [{ name: "", ...boxes.values }] : text === before ? [text] : several(key, text);
       profile[key] = isList ? [...(profile[key] ?? []), ...values] : text;
       if (!parts && label) for (const value of values) profile.labels[String(value)] = label;
     }
@@ -95,7 +95,7 @@ export class Draft {
     const plain = label === undefined ? [own] : [own, { name: "label", label: t("Label") }];
     const boxes = field.parts ? new Boxes(field.parts, value, field.label) : new Boxes(plain, { text: value, label });
     place.append(boxes.root);
-    this.#entries.push({ field, boxes });
+    this.#entries.push({ field, boxes, before: value });
     return boxes;
   }
 }

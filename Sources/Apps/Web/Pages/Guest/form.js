@@ -2,11 +2,13 @@ import { ask } from "./ask.js";
 import { element, find, setText, showProblem } from "./dom.js";
 import { Draft } from "./draft.js";
 import { birthdayInWords } from "./entry.js";
-import { greetHost } from "./host.js";
+import { goToIfItLoads, greetHost } from "./host.js";
 import { followLanguage, t } from "./language.js";
 import { goTo, warnBeforeLeaving } from "./leaving.js";
+import { isApple } from "./phone.js";
 import { scaledPhoto } from "./photo.js";
 import { showPortrait } from "./portrait.js";
+import { handOver } from "./saving.js";
 import { loadOwn, loadPeople, saveOwn } from "./storage.js";
 
 /** @typedef {import("./storage.js").Profile} Profile */
@@ -52,7 +54,7 @@ function fill(profile) {
 /** Lists what a file held that isn't given, and what is given though the form has no box for it. */
 function showChoices() {
   const { withheld, leftOut } = notGiven;
-  const named = (/** @type {Profile} */ { label, name, value }) => `${label ?? name}: ${value.slice(0, 60)}`;
+  const named = (/** @type {Profile} */ { label, name, value }) => `${label ?? name}: ${value}`;
   const inOneLine = (/** @type {Profile} */ address) => ADDRESS_PARTS.flatMap((part) => address[part] ?? []).join(", ");
   /** @type {[string, string, (value: any) => string][]} */
   const kinds = [
@@ -93,7 +95,11 @@ function choice(heading, texts, action, onclick) {
 }
 
 function showPeopleLink() {
-  const count = people.filter((person) => !person.isHandedOver).length;
+  const waiting = people.filter((person) => !person.isHandedOver);
+  const count = waiting.length;
+  // An iPhone needs the list's advice, and can always get there.
+  find("#save-rest").hidden = count === 0 || isApple;
+  find("#save-rest").onclick = () => handOver(waiting).then(showPeopleLink, showProblem);
   find("#people").hidden = people.length === 0;
   setText(find("#people small"), count > 0 ? t("{{count}} cards are only on this page", { count }) : "");
 }
@@ -104,7 +110,10 @@ async function importCard(file) {
   /** @type {{ profile: Profile, withheld: Profile, leftOut: string[], warnings: string[] }} */
   const { profile, withheld, leftOut, warnings } = await ask("import", file);
   notGiven = { withheld, leftOut };
-  fill({ ...profile, userImage: null });
+  // What the file lacks stays as it was typed, unless it is part of another name.
+  const typed = profile.userName ? { ...card(), nameParts: undefined, reading: undefined } : card();
+  const labels = { ...typed.labels, ...profile.labels };
+  fill({ ...typed, ...profile, userName: profile.userName ?? typed.userName, labels, userImage: photo });
   if (warnings.length > 0) {
     showProblem([t("Part of that file couldn’t be read. Check your card."), ...warnings].join(" "));
   }
@@ -143,11 +152,11 @@ async function begin() {
   onFile("#photo", async (file) => setPhoto(await scaledPhoto(file)));
   onFile("#file", importCard);
   find("#no-photo").onclick = () => setPhoto(null);
-  find("#people").onclick = () => goTo("shake.html#met");
-  find("form").oninput = () => {
+  find("#people").onclick = () => goToIfItLoads("shake.html#met").catch(showProblem);
+  find("form").oninput = () => photo || setPhoto(null);
+  find("form").addEventListener("focusin", () => {
     isTouched = true;
-    if (!photo) setPhoto(null);
-  };
+  });
   find("form").onsubmit = (event) => {
     event.preventDefault();
     submit().catch(showProblem);
@@ -158,7 +167,9 @@ async function begin() {
   fill(own?.profile ?? {});
   find("main").hidden = false;
   // The morning after, this page opens from the phone's cache, and its cards are all that it is good for.
-  await greetHost().catch((problem) => (people.length > 0 && !isTouched ? goTo("shake.html") : showProblem(problem)));
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const isForCards = people.length > 0 && (isApple || !arrival.transferSize) && !document.referrer;
+  await greetHost().catch((problem) => (isForCards && !isTouched ? goTo("shake.html") : showProblem(problem)));
 }
 
 begin();

@@ -1,6 +1,7 @@
 import { ask } from "./ask.js";
 import { find, setText } from "./dom.js";
-import { reload } from "./leaving.js";
+import { goTo, reload } from "./leaving.js";
+import { isApple } from "./phone.js";
 
 /** The name of the folder that this script came from. */
 const VERSION = import.meta.url.split("/").slice(-2)[0];
@@ -13,4 +14,13 @@ export async function greetHost() {
   if (version === VERSION) return;
   reload();
   await new Promise(() => {});
+}
+
+/**
+ * Android keeps no page under a certificate's warning, so with the host gone it would lose this one for an error.
+ * @param {string} page
+ */
+export async function goToIfItLoads(page) {
+  if (!isApple) await greetHost();
+  goTo(page);
 }

@@ -26,7 +26,7 @@ export class NameBoxes {
   /** @param {Profile} profile */
   constructor(profile) {
     const { userName, nameParts = {}, reading = {} } = profile;
-    this.#before = { userName, joined: joined(nameParts) };
+    this.#before = { userName, nameParts, joined: joined(nameParts) };
     const box = { autocomplete: "name", autocapitalize: "words", maxLength: 200 };
     this.#whole = new Boxes([{ name: "text", label: t("Name"), box }], { text: userName });
     const parts = [
@@ -52,6 +52,8 @@ export class NameBoxes {
     this.#parts.root.oninput = () => {
       this.#arePartsTyped = true;
     };
+    this.#parts.root.hidden = true;
+    this.#reading.root.hidden = true;
     this.#showWhatIsCalledFor();
   }
 
@@ -80,7 +82,9 @@ export class NameBoxes {
     const words = name.split(/\s+/);
     /** @type {Record<string, string>} */
     const guess = EAST_ASIAN.test(name) && words.length === 2 ? { family: words[0], given: words[1] } : {};
-    for (const [part, input] of Object.entries(this.#parts.inputs)) input.value = guess[part] ?? "";
+    const earlier = Object.values(this.#before.nameParts);
+    const parts = earlier.length > 0 && earlier.every((part) => name.includes(part)) ? this.#before.nameParts : guess;
+    for (const [part, input] of Object.entries(this.#parts.inputs)) input.value = parts[part] ?? "";
     this.#showWhatIsCalledFor();
   }
 
@@ -88,7 +92,8 @@ export class NameBoxes {
     const name = this.#whole.values.text ?? "";
     const isParted = FAMILY_FIRST.includes(language);
     const mayBeJapanese = isParted ? language === "ja" : EAST_ASIAN.test(name) && !/\p{sc=Hangul}/u.test(name);
-    this.#parts.root.hidden = !isParted && !EAST_ASIAN.test(name);
-    this.#reading.root.hidden = !mayBeJapanese && this.#reading.isEmpty;
+    // Boxes that are on show stay, so that nothing is given or dropped unseen.
+    this.#parts.root.hidden &&= !isParted && !EAST_ASIAN.test(name) && this.#parts.isEmpty;
+    this.#reading.root.hidden &&= !mayBeJapanese && this.#reading.isEmpty;
   }
 }

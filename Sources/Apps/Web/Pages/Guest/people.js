@@ -105,6 +105,7 @@ function showSaving() {
   }
   const waiting = onlyHere();
   find("#only-here").hidden = waiting.length === 0;
+  find("#only-here").classList.toggle("is-on-show", waiting.length === 1 && justMet().includes(waiting[0]));
   setText(find("#only-here b"), t("{{count}} cards are only on this page", { count: waiting.length }));
   const advice = waiting.length === 1 ? adviceForOne(waiting[0]) : adviceForAll();
   setText(find("#only-here small"), isApple ? advice : "");
@@ -123,7 +124,12 @@ export function showPeople() {
 }
 
 export async function refreshPeople() {
-  everyone = await loadPeople();
+  const stored = await loadPeople();
+  const remarks = (/** @type {Person[]} */ people) =>
+    JSON.stringify(people.map(({ id, metAt, ownNote, isHandedOver }) => [id, metAt, ownNote, isHandedOver]));
+  // An unchanged list keeps its open rows and the focus.
+  if (remarks(stored) === remarks(everyone)) return;
+  everyone = stored;
   showPeople();
 }
 

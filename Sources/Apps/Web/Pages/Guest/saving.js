@@ -6,11 +6,13 @@ import { change } from "./storage.js";
 
 /** @typedef {import("./storage.js").Person} Person */
 
-/** Chrome lets a page download once after each touch. For more it asks, and the answer may be no. */
+/** Chrome lets a page download once after each touch. For more it asks, and after a no it silently drops them all. */
 let hasFreeDownload = true;
-addEventListener("pointerdown", () => {
-  hasFreeDownload = true;
-});
+for (const type of ["pointerdown", "keydown"]) {
+  addEventListener(type, () => {
+    hasFreeDownload = true;
+  });
+}
 
 /** @param {File} file */
 export function download(file) {
@@ -44,9 +46,7 @@ export async function handOver(people) {
  * @param {Person} person
  */
 export async function handOverOnArrival(person) {
-  if (isApple || person.isHandedOver) return;
-  if (hasFreeDownload) await handOver([person]);
-  else download(vCardFile([person]));
+  if (!isApple && !person.isHandedOver && hasFreeDownload) await handOver([person]);
 }
 
 /** What will happen to cards, for before the start. */

@@ -1,12 +1,13 @@
 import { cue, offerSound } from "./cues.js";
 import { find, setText, showProblem } from "./dom.js";
+import { goToIfItLoads } from "./host.js";
 import { followLanguage, t } from "./language.js";
 import { goTo, reload } from "./leaving.js";
 import { Motion, motionAdvice } from "./motion.js";
 import { forgetJustMet, refreshPeople, showPeople, welcome } from "./people.js";
 import { isApple } from "./phone.js";
 import { showPortrait } from "./portrait.js";
-import { Question } from "./question.js";
+import { Question, SETTLING_MILLISECONDS } from "./question.js";
 import { adviceAtStart } from "./saving.js";
 import { isAsking, toneOf, wordsOf } from "./status.js";
 import { loadOwn, wipe } from "./storage.js";
@@ -21,6 +22,7 @@ let shown = null;
 let storageProblem = "";
 let hasTyped = false;
 let level = 0;
+let settling = 0;
 
 /** @param {number[]} push */
 function moveMeter(push) {
@@ -77,8 +79,16 @@ function take(status) {
     forgetJustMet();
     scrollTo(0, 0);
   }
+  if (shown && isAsking(shown) && !isAsking(status)) settle();
   shown = status;
   show();
+}
+
+/** A second tap on Yes must not land on whatever takes its place, such as a link on the partner's card. */
+function settle() {
+  find("main").classList.add("deaf");
+  clearTimeout(settling);
+  settling = setTimeout(() => find("main").classList.remove("deaf"), SETTLING_MILLISECONDS);
 }
 
 /**
@@ -125,6 +135,7 @@ function follow(visit, question) {
   };
   visit.onCard = async (id) => {
     cue("arrival");
+    settle();
     await welcome(id).catch(showProblem);
   };
   visit.onCardLost = (problem) => {
@@ -142,7 +153,7 @@ function listen(visit) {
     motion.start();
   };
   find("#press").onclick = () => visit.tell("press");
-  find("#own").onclick = () => goTo("./");
+  find("#own").onclick = () => goToIfItLoads("./");
   find("#met").addEventListener("focusin", ({ target }) => {
     if (target instanceof Element && target.matches("input, textarea")) setTyping(true);
   });
@@ -159,9 +170,16 @@ function listen(visit) {
   addEventListener("unhandledrejection", (event) => showProblem(event.reason));
 }
 
-/** @param {import("./storage.js").Own} own */
-async function begin(own) {
-  const visit = new Visit(own, motion);
+/** Takes in what has changed while the page was away, as in another tab. */
+async function catchUp() {
+  const own = loadOwn();
+  if (!own) return goTo("./");
+  showPortrait(find("#own-picture"), own.profile.userName ?? "", own.profile.userImage);
+  await refreshPeople();
+}
+
+async function begin() {
+  const visit = new Visit(motion);
   const question = new Question(find("#question"), (action, body) => visit.tell(action, body));
   await followLanguage(find("#language"), () => {
     show();
@@ -170,19 +188,15 @@ async function begin(own) {
   follow(visit, question);
   listen(visit);
   offerSound(find("#sound"));
-  showPortrait(find("#own-picture"), own.profile.userName ?? "", own.profile.userImage);
   show();
-  await refreshPeople().catch(visit.onCardLost);
+  await catchUp().catch(visit.onCardLost);
   find("main").hidden = false;
   if (location.hash === "#met") find("#met").scrollIntoView();
   history.replaceState(null, "", location.pathname);
-  // A page that the Back button brings out of the browser's cache may hold a card that was since changed or wiped.
-  addEventListener("pageshow", ({ persisted }) => {
-    if (persisted) JSON.stringify(loadOwn()) === JSON.stringify(own) ? refreshPeople() : goTo("./");
-  });
+  document.addEventListener("visibilitychange", () => document.hidden || catchUp());
+  addEventListener("pageshow", ({ persisted }) => persisted && catchUp());
   visit.run();
 }
 
-const own = loadOwn();
-if (own) begin(own);
+if (loadOwn()) begin();
 else goTo("./");

@@ -1,7 +1,7 @@
 import { ask, Refusal } from "./ask.js";
 import { greetHost } from "./host.js";
 import { isAsking } from "./status.js";
-import { keep } from "./storage.js";
+import { keep, loadOwn } from "./storage.js";
 
 /**
  * What the host says of this phone's device: its status, and the number of a card that waits to be fetched.
@@ -18,7 +18,8 @@ const GONE = 410;
 export class Visit {
   /** @type {string | null} */
   #pass = null;
-  #own;
+  /** What this phone joined with. */
+  #own = "";
   #motion;
   #wake = () => {};
   #isOver = false;
@@ -34,12 +35,8 @@ export class Visit {
   /** @type {(problem: unknown) => void} */
   onCardLost = () => {};
 
-  /**
-   * @param {import("./storage.js").Own} own
-   * @param {import("./motion.js").Motion} motion
-   */
-  constructor(own, motion) {
-    this.#own = own;
+  /** @param {import("./motion.js").Motion} motion */
+  constructor(motion) {
     this.#motion = motion;
     motion.onLively = () => this.#wake();
     const leave = () => this.#pass && navigator.sendBeacon(`visits/${this.#pass}/away`);
@@ -90,9 +87,13 @@ export class Visit {
 
   /** Sends the motion, takes the status, and returns how long to wait before doing so again. */
   async #report() {
-    if (!this.#pass) {
+    // Another tab may have changed the card, or wiped it.
+    const own = JSON.stringify(loadOwn());
+    if (own === "null") return SLOW;
+    if (!this.#pass || own !== this.#own) {
       await greetHost();
-      this.#pass = (await ask("join", JSON.stringify(this.#own))).pass;
+      this.#pass = (await ask("join", own)).pass;
+      this.#own = own;
     }
     /** @type {Report} */
     const report = await ask(`visits/${this.#pass}/motion`, this.#motion.takeBatch(), 3);
