@@ -14,4 +14,5 @@ function retry() {
 }
 
 addEventListener("error", onFailure, true);
-if (!("noModule" in document.createElement("script"))) location.replace("basic.html");
+// The latest thing that the pages need, apart from their syntax.
+if (!("CSS" in window && CSS.supports("selector(:is(a))"))) location.replace("basic.html");

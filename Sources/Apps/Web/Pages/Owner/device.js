@@ -18,6 +18,7 @@ const MOST_PEERS_SHOWN = 8;
 const SECONDS = {
   style: /** @type {const} */ ("unit"),
   unit: "second",
+  unitDisplay: /** @type {const} */ ("narrow"),
   minimumFractionDigits: 2,
   maximumFractionDigits: 2,
 };
