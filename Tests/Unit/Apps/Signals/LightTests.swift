@@ -67,15 +67,15 @@ final class LightTests {
 
     @Test(
         arguments: [
-            ("raspberrypi,5-model-b\0brcm,bcm2712\0", 9, 1, "0"),
-            ("raspberrypi,5-model-b\0brcm,bcm2712\0", 9, 0, "255"),
-            ("raspberrypi,5-model-b\0brcm,bcm2712\0", 17, 1, "255"), ("raspberrypi,4-model-b\0", 9, 1, "255"),
+            ("raspberrypi,5-model-b brcm,bcm2712 ", 9, 1, "0"),
+            ("raspberrypi,5-model-b brcm,bcm2712 ", 9, 0, "255"),
+            ("raspberrypi,5-model-b brcm,bcm2712 ", 17, 1, "255"), ("raspberrypi,4-model-b ", 9, 1, "255"),
         ] as [(String, UInt8, UInt8, String)])
     func aPi5sOwnLightIsLitByZeroUnlessItsOwnerMendedThat(board: String, pin: UInt8, flags: UInt8, lit: String) throws {
         try add("ACT")
         let firmware = root.path + "/sys/firmware/devicetree/base"
         try FileManager.default.createDirectory(atPath: firmware + "/leds/led-act", withIntermediateDirectories: true)
-        try Data(board.utf8).write(to: URL(filePath: firmware + "/compatible"))
+        try Data(board.replacing(" ", with: "\0").utf8).write(to: URL(filePath: firmware + "/compatible"))
         try Data([0, 0, 0, 7, 0, 0, 0, pin, 0, 0, 0, flags]).write(to: URL(filePath: firmware + "/leds/led-act/gpios"))
         let light = light("ACT")
         #expect(read("brightness", of: "ACT") == (lit == "0" ? "255" : "0"))
