@@ -57,12 +57,11 @@ struct NudgeTracker: Sendable {
         if time - lastAttempt > Self.holdTime { state = .idle }
         if case .following(let since) = state, time - since > Self.longestNudge { state = .spent }
         nudge = nil
-        guard let bout else { return }
         guard case .following(let since) = state else {
-            if time - bout.last > Self.longestLull { self.bout = nil }
+            if let last = bout?.last, time - last > Self.longestLull { bout = nil }
             return
         }
-        guard time - since >= Self.nudgeDelay else { return }
+        guard time - since >= Self.nudgeDelay, let bout else { return }
         nudge =
             switch bout.lack(isOver: time - bout.lastStrong > Self.longestLull) {
             case .tooWeak: .harder

@@ -19,6 +19,41 @@ extension Bytes {
     /// Reads the number that starts at the index, and moves the index past it. NaN if there is none.
     @inline(__always)
     func number(at index: inout Int, decimalMarks: (UInt8, UInt8)) -> Double {
+        // Nearly every cell is short and has no exponent, so away from the buffer's end it needs few checks.
+        guard count &- index > 2 * Self.safeDigits + 2 else { return anyNumber(at: &index, decimalMarks: decimalMarks) }
+        let isNegative = self[index].is("-") ? 1 : 0
+        var end = index &+ isNegative
+        var mantissa = 0
+        let whole = appendDigits(at: &end, to: &mantissa)
+        var decimals = 0
+        if self[end] == decimalMarks.0 || self[end] == decimalMarks.1 {
+            end &+= 1
+            decimals = appendDigits(at: &end, to: &mantissa)
+        }
+        guard whole > 0, whole &+ decimals < Self.safeDigits, !(self[end] | 0x20).is("e") else {
+            var slow = index
+            defer { index = slow }
+            return anyNumber(at: &slow, decimalMarks: decimalMarks)
+        }
+        index = end
+        return Double(mantissa &* (1 &- 2 &* isNegative)) / Self.powersOfTen[decimals]
+    }
+
+    private static var safeDigits: Int { 18 }
+
+    /// Takes at most `safeDigits`, and returns how many.
+    @inline(__always)
+    private func appendDigits(at index: inout Int, to value: inout Int) -> Int {
+        let start = index
+        while index < start &+ Self.safeDigits, case let digit = self[index] &- 48, digit < 10 {
+            value = value &* 10 &+ Int(digit)
+            index &+= 1
+        }
+        return index &- start
+    }
+
+    @inline(never)
+    private func anyNumber(at index: inout Int, decimalMarks: (UInt8, UInt8)) -> Double {
         guard index < count else { return .nan }
         // Signs come at random, so a branch here would often be mispredicted.
         let isNegative = self[index].is("-") ? 1 : 0

@@ -140,6 +140,15 @@ private let exports: [String] = [
         #expect(reading.warnings == ["The end (line 4) is incomplete and was left out."])
     }
 
+    @Test(arguments: [
+        "-1.25", "-125e-2", "-.125E1", "-1.2499999999999999", "-1.24999999999999999", "-1.2500000000000000000000001",
+        "-0000000000000000000001.25", "-125000000000000000000000e-23", "-0.000000000000000000000125e22",
+    ])
+    func aNumberIsTheSameAmidAFileAndAtItsEnd(cell: String) throws {
+        let samples = try Reading(header + (0..<8).map { "0.\($0),\(cell),0,1\n" }.joined()).samples
+        #expect(samples.count == 8 && samples.allSatisfy { abs($0.acceleration.x + 1.25) < 1e-12 })
+    }
+
     @Test func timesAlwaysRise() throws {
         func times(_ written: [Double]) throws -> [Double] {
             let rows = written.enumerated().map { "\($1),\($0),0,1\n" }
