@@ -14,16 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-FOLDS = 4
+FOLDS = 3
+# A third of the people are in none of those folds. Only the published figures may look at them, and no setting.
+TEST = FOLDS
 # Sources of shakes that don't number their people. Each is left out whole.
-SOURCE_FOLDS = {"microbit": 0, "wearable": 0, "openuat": 3}
+SOURCE_FOLDS = {"microbit": 1, "wearable": 2, "openuat": TEST}
 # Labelled a shake, but it holds only a few taps. It is scored and not learnt from.
 MISLABELLED = "physilog"
 
 
 class Kind(Enum):
     SHAKE = auto()
-    ATTEMPT = auto()  # A shake's motion, but too weak or too brief: whoever made it should get a nudge.
+    ATTEMPT = auto()  # A shake's motion, but too weak, slow or brief: whoever made it should get a nudge.
     OTHER = auto()
     AMBIGUOUS = auto()  # No shake, though it might be a try at one.
 
@@ -79,11 +81,15 @@ def read_corpus(folder: Path) -> Iterator[Clip]:
                 yield read_clip(table.parent, entry)
 
 
+def fold_of(person: int) -> int:
+    return TEST if person % 3 == 1 else person // 3 % FOLDS
+
+
 def read_clip(folder: Path, entry: dict[str, str]) -> Clip:
     rows = read_rows(folder / entry["file"])
     group = entry["group"]
     person = re.search(r"p(\d+)", entry["file"])
-    fold = SOURCE_FOLDS.get(group, int(person[1]) // 2 % FOLDS if person else 0)
+    fold = SOURCE_FOLDS.get(group, fold_of(int(person[1]) // 2) if person else 0)
     if entry["label"] != "shake":
         return Clip(rows, Kind.OTHER, group, fold)
     shaker = group if group in SOURCE_FOLDS or not person else person[0]

@@ -24,6 +24,8 @@ def lessons(corpus: Sequence[Clip], chance: Chance) -> Iterator[Clip]:
         elif clip.is_gesture:
             yield clip
             yield from (varied_gesture(chance, clip) for _ in range(10))
+            if clip.group != "rest":
+                yield from (vigorous_gesture(chance, clip) for _ in range(5))
         elif clip.kind is Kind.OTHER:
             # With nothing before it, or no gravity to show the footfalls, only its shape tells a jog from a shake.
             is_jog = clip.group == "pocket-jog"
@@ -38,6 +40,8 @@ def lessons(corpus: Sequence[Clip], chance: Chance) -> Iterator[Clip]:
         yield from clips
         for index in chance.integers(len(clips), size=int(COPIES_PER_SHAKER * (len(clips) / 5) ** 0.25)):
             yield varied_shake(chance, clips[index], Kind.ATTEMPT if chance.random() < 0.2 else Kind.SHAKE)
+        yield from (slow_shake(chance, clips[index]) for index in chance.integers(len(clips), size=150))
+        yield from (slow_attempt(chance, clips[index]) for index in chance.integers(len(clips), size=50))
     yield from (synthetic_tone(chance, kind) for kind in (Kind.SHAKE, Kind.SHAKE, Kind.ATTEMPT) for _ in range(700))
     yield from (synthetic_shake(chance) for _ in range(4000))
     yield from (synthetic_other(chance) for _ in range(5000))
@@ -119,6 +123,25 @@ def varied_shake(chance: Chance, clip: Clip, kind: Kind = Kind.SHAKE) -> Clip:
         rows = rows[rows[:, 0] > (clip.onset + 1) * clip.hertz / hertz]
         rows[:, 0] -= rows[0, 0]
     return Clip(rows, kind, clip.group, clip.fold)
+
+
+def slow_shake(chance: Chance, clip: Clip) -> Clip:
+    """Few people shake slowly and gently, so everyone's shakes stand in for theirs."""
+    hertz = float(np.clip(clip.hertz * log_uniform(chance, 0.5, 1), 1.4, 8))
+    strength = weakest_shake(hertz) * chance.uniform(0.8, 1.5)
+    return Clip(replayed(chance, clip, strength / clip.strength, hertz / clip.hertz), Kind.SHAKE, clip.group, clip.fold)
+
+
+def slow_attempt(chance: Chance, clip: Clip) -> Clip:
+    hertz = log_uniform(chance, 1, 1.8)
+    strength = weakest_shake(hertz) * chance.uniform(0.45, 0.8)
+    rows = replayed(chance, clip, strength / clip.strength, hertz / clip.hertz)
+    return Clip(rows, Kind.ATTEMPT, clip.group, clip.fold)
+
+
+def vigorous_gesture(chance: Chance, clip: Clip) -> Clip:
+    """Some people draw a letter as hard as others shake."""
+    return replace(clip, rows=replayed(chance, clip, log_uniform(chance, 1, 2), log_uniform(chance, 1, 1.4)))
 
 
 def varied_gesture(chance: Chance, clip: Clip) -> Clip:

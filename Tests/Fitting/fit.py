@@ -1,10 +1,12 @@
 """Fit the detector's network to a motion corpus, and write Sources/Core/Motion/ShakeNetwork+Fitted.swift.
 
-It is first fitted once for each fold, with that fold's people left out. What those networks make of the people whom
-they have never seen sets the thresholds, and gives the figures that are printed. Run it through fit.sh.
+A third of the people are set aside for the test. The network is fitted to the others once for each fold, with that fold
+left out, which sets the thresholds. With --trial it stops there, and that is all that may guide a change of settings.
+Otherwise a fit to all folds gives the test's figures, and a last one, to everyone, is written. Run it through fit.sh.
 """
 
 import argparse
+import math
 import statistics
 import subprocess
 import tempfile
@@ -15,7 +17,7 @@ from pathlib import Path
 
 import examples
 import numpy as np
-from corpus import FOLDS, Clip, Kind, read_corpus, read_pairs
+from corpus import FOLDS, TEST, Clip, Kind, read_corpus, read_pairs
 from detector import SOURCES, Detector, Floats, Verdict
 from network import train
 from stretches import stretches
@@ -73,8 +75,10 @@ class Trial:
             delays += times[:1] if clip.onset else []
         gestures = [len(verdict.shakes) > 0 for clip, verdict in self.results if clip.is_gesture]
         print(
-            f"{title}: found {len(shakes) - missed.total()} of {len(shakes)} after {statistics.median(delays):.2f} s;",
-            f"{self.false_per_hour:.1f} false/h, {self.carried.false_per_hour:.2f} carried;",
+            f"{title}: found {len(shakes) - missed.total()} of {len(shakes)},",
+            f"{len(delays)} with onsets after {statistics.median(delays or [math.nan]):.2f} s;",
+            f"{self.false_per_hour:.1f} false/h over {self.activities.hours:.1f} h,",
+            f"{self.carried.false_per_hour:.2f} carried;",
             f"{sum(gestures)} of {len(gestures)} gestures; missed {dict(+missed)}",
         )
 
@@ -99,24 +103,33 @@ def lowest_threshold(is_quiet_enough: Callable[[float], bool]) -> float:
     return round(high, 2)
 
 
-def calibrate(detector: Detector, corpus: Sequence[Clip], networks: Sequence[Floats]) -> dict[str, float]:
-    """`networks` holds, for each fold, the one that was fitted without it."""
+@dataclass(frozen=True)
+class Judge:
+    """Gives each clip to the network that was fitted without its fold."""
 
-    def trial(clips: Sequence[Clip], threshold: float, attempt: float = 0) -> Trial:
-        return Trial([(c, detector.verdict(c.rows, networks[c.fold], threshold, attempt)) for c in clips])
+    detector: Detector
+    networks: dict[int, Floats]
 
-    def threshold_for(allowed: float) -> float:
-        return lowest_threshold(lambda threshold: trial(corpus, threshold).false_per_hour <= allowed)
+    def trial(self, clips: Sequence[Clip], threshold: float, attempt: float = 0) -> Trial:
+        return Trial([(c, self.detector.verdict(c.rows, self.networks[c.fold], threshold, attempt)) for c in clips])
 
-    chosen = {name: threshold_for(allowed) for name, allowed in FALSE_PER_HOUR.items()}
-    for name, threshold in chosen.items():
-        trial(corpus, threshold).report(f"{name}, left out")
-    carried = [clip for clip in corpus if clip.is_carried]
-    attempt = lowest_threshold(lambda bar: trial(carried, chosen["normal"], bar).nudges_per_hour <= NUDGES_PER_HOUR)
-    chance = np.random.default_rng(2)
-    gentle = [examples.varied_shake(chance, clip, Kind.ATTEMPT) for clip in corpus if clip.shaker]
-    trial([*corpus, *map(then_still, gentle)], chosen["normal"], attempt).report_nudges()
-    return chosen | {"attempt": attempt}
+    def calibrate(self, clips: Sequence[Clip]) -> dict[str, float]:
+        def threshold_for(allowed: float) -> float:
+            return lowest_threshold(lambda threshold: self.trial(clips, threshold).false_per_hour <= allowed)
+
+        chosen = {name: threshold_for(allowed) for name, allowed in FALSE_PER_HOUR.items()}
+        carried = [clip for clip in clips if clip.is_carried]
+        attempt = lowest_threshold(
+            lambda bar: self.trial(carried, chosen["normal"], bar).nudges_per_hour <= NUDGES_PER_HOUR
+        )
+        return chosen | {"attempt": attempt}
+
+    def report(self, title: str, clips: Sequence[Clip], thresholds: dict[str, float]) -> None:
+        for name in FALSE_PER_HOUR:
+            self.trial(clips, thresholds[name]).report(f"{title}, {name}")
+        chance = np.random.default_rng(2)
+        gentle = [examples.varied_shake(chance, clip, Kind.ATTEMPT) for clip in clips if clip.shaker]
+        self.trial([*clips, *map(then_still, gentle)], thresholds["normal"], thresholds["attempt"]).report_nudges()
 
 
 def then_still(clip: Clip) -> Clip:
@@ -141,17 +154,24 @@ def write(weights: Floats, thresholds: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder with clips.tsv, people/ and the recordings that they list")
-    source = parser.parse_args().corpus
-    corpus = list(read_corpus(source))
+    parser.add_argument("--trial", action="store_true", help="leave the test's people alone, and write nothing")
+    arguments = parser.parse_args()
+    corpus = list(read_corpus(arguments.corpus))
     with tempfile.TemporaryDirectory() as folder:
         detector = Detector(Path(folder))
-    lessons = examples.lessons([*corpus, *read_pairs(source)], np.random.default_rng(1))
+    lessons = examples.lessons([*corpus, *read_pairs(arguments.corpus)], np.random.default_rng(1))
     material = [stretch for clip in lessons for stretch in stretches(clip, detector.evaluations(clip.rows))]
-    networks = [train([stretch for stretch in material if stretch.fold != fold]) for fold in range(FOLDS)]
-    thresholds = calibrate(detector, corpus, networks)
-    weights = train(material)
-    write(weights, thresholds)
-    Trial([(c, detector.verdict(c.rows, weights, thresholds["normal"], 0)) for c in corpus]).report("normal, as fitted")
+
+    def judge(folds: Sequence[int]) -> Judge:
+        return Judge(detector, {fold: train([s for s in material if s.fold not in (fold, TEST)]) for fold in folds})
+
+    tuning = [clip for clip in corpus if clip.fold != TEST]
+    folds = judge(range(FOLDS))
+    thresholds = folds.calibrate(tuning)
+    folds.report("folds", tuning, thresholds)
+    if not arguments.trial:
+        judge([TEST]).report("test", [clip for clip in corpus if clip.fold == TEST], thresholds)
+        write(train(material), thresholds)
 
 
 if __name__ == "__main__":

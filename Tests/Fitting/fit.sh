@@ -1,5 +1,5 @@
 #!/bin/bash
-# Fits the detector to a motion corpus:  Tests/Fitting/fit.sh CORPUS
+# Fits the detector to a motion corpus:  Tests/Fitting/fit.sh CORPUS [--trial]
 # The first run installs the training library into .build/fitting. Nothing else in the project needs it.
 set -euo pipefail
 here=$(dirname "$0")

@@ -25,7 +25,7 @@ STEPS_BETWEEN_MINING = 500
 LEARNING_RATE = 0.01
 DECAY = 0.15
 # Beside finding a shake at all: finding it promptly, holding it while it lasts, and knowing a try at one.
-PROMPT_WEIGHT = 0.15
+PROMPT_WEIGHT = 0.25
 HOLD_WEIGHT = 0.15
 ATTEMPT_WEIGHT = 0.2
 # The share of shakes that are made to follow other activity, such as walking.

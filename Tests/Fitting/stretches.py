@@ -17,7 +17,7 @@ PROMPT_SECONDS = 0.5
 PROMPT_STROKES = 2.2
 # How much worse than at the wrist a false shake is.
 CARRIED_WEIGHT = 5
-GESTURE_WEIGHT = 1.6
+GESTURE_WEIGHT = 4.0
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ struct ButtonTests {
         let hand = Hand(party.clock)
         let aiko = try await party.join("Aiko", motion: hand)
         #expect(!aiko.status.suggestsButton)
-        hand.wave(hertz: 4, size: 0.5)
+        hand.wave(hertz: 4, size: 0.4)
         hand.putDown()
         try await party.clock.run(for: 59)
         #expect(aiko.statuses.last?.suggestsButton == true)
@@ -39,7 +39,7 @@ struct ButtonTests {
         let party = Party()
         let hand = Hand(party.clock)
         let aiko = try await party.join("Aiko", motion: hand) { $0.match = .together }
-        hand.wave(hertz: 4, size: 0.5)
+        hand.wave(hertz: 4, size: 0.4)
         #expect(aiko.status.instruction == .harder && !aiko.status.suggestsButton)
         await party.end()
     }

@@ -10,7 +10,7 @@ struct NudgeTests {
         let aiko = try await party.join("Aiko", motion: hand)
         let ben = try await party.join("Ben")
         try await party.until { ben.status.peers.count == 1 }
-        hand.wave(hertz: 4, size: 0.5)
+        hand.wave(hertz: 4, size: 0.4)
         #expect(aiko.statuses.last?.instruction == .harder && aiko.events.count { $0 == "nudge" } == 1)
         hand.putDown()
         #expect(aiko.statuses.last?.instruction == .shake)

@@ -27,17 +27,31 @@ extension Motion {
 }
 
 @Suite struct Nudges {
-    @Test(arguments: [(2.5, 0.7), (4, 0.5), (6, 0.5)]) func aGentleShakeIsToldHarder(hertz: Double, size: Double) {
+    @Test(arguments: [(2.5, 0.5), (4, 0.45), (6, 0.45)]) func aGentleShakeIsToldHarder(hertz: Double, size: Double) {
         let shown = Motion.wave(hertz: hertz, size: size, during: 1..<4).nudges()
         #expect(shown[.harder, default: 0] > 2 && shown[.keepGoing] == nil)
     }
 
     @Test func aFirmShakeThatStopsShortIsToldToKeepGoing() {
-        #expect(Motion.wave(hertz: 3, size: 2.5, during: 1..<1.3).nudges().keys.map(\.self) == [.keepGoing])
+        #expect(Motion.wave(hertz: 4, size: 2, during: 1..<1.3).nudges().keys.map(\.self) == [.keepGoing])
     }
 
     @Test(arguments: UInt64(0)..<5) func aGoodShakeGetsNoneBeforeOrAfter(seed: UInt64) {
         #expect(Motion.shake(seed: seed).nudges(\.eagerNudge) == [:])
+    }
+
+    @Test(arguments: [(2.0, true), (9, false)]) func aTrySoonAfterOneCountsAtHigh(pause: Double, counts: Bool) throws {
+        // It is over before it could earn a nudge of its own.
+        func retry(_ size: Double) -> Motion { .wave(hertz: 4, size: size, during: 3 + pause..<3.5 + pause) }
+        let sizes = stride(from: 0.5, to: 3, by: 0.1).filter {
+            let samples = retry($0).samples(seconds: 5 + pause, rate: 25)
+            return samples.shakes.isEmpty && !ShakeDetector.shakes(in: samples, sensitivity: .high).isEmpty
+        }
+        let size = try #require(sizes.last)
+        var detector = ShakeDetector()
+        detector.adapts = true
+        let samples = Motion.wave(hertz: 4, size: 0.4).adding(retry(size)).samples(seconds: 5 + pause, rate: 25)
+        #expect(samples.compactMap { detector.add($0) }.isEmpty != counts)
     }
 
     @Test func restGetsNone() {

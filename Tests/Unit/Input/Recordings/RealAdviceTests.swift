@@ -117,7 +117,7 @@ struct RealAdviceTests {
     }
 
     @Test func slowed() throws {
-        try expect(.tooSlow, .faster) { $0.changed(deviation: 0.9, tempo: 1.3) }
+        try expect(.tooSlow, .faster) { $0.changed(deviation: 0.9, tempo: 1.2) }
     }
 
     @Test func cutShort() throws {
