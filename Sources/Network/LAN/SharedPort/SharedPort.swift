@@ -66,9 +66,9 @@ package final class SharedPort {
     private func handle(_ event: LocalSession.Event) {
         switch event {
         case .found(let peer):
-            outsiders.set(peer, isPresent: true).forEach(tellAll)
+            for change in outsiders.set(peer, isPresent: true) { tellAll(change) }
         case .lost(let peer):
-            outsiders.set(peer, isPresent: false).forEach(tellAll)
+            for change in outsiders.set(peer, isPresent: false) { tellAll(change) }
         case .settled(let isSettled):
             self.isSettled = isSettled
             tellAll(.settled(isSettled))

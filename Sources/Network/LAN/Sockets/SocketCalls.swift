@@ -1,3 +1,4 @@
+import CShakeLinux
 import Glibc
 import PeerLinks
 import ShakeSystem
