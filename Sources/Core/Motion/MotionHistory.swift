@@ -84,6 +84,7 @@ struct MotionHistory: Sendable {
     func time(ofAge age: Int) -> Double { origin + (Double(count - 1 - age) + 0.25) * Self.interval }
 
     /// The squared change that led to a frame. Unlike the frame itself, it owes nothing to gravity.
+    @inline(__always)  // A call would copy the whole history.
     func change(atAge age: Int) -> Double { age + 1 < count ? (self[age] - self[age + 1]).squaredLength : 0 }
 
     /// The mean squared change in the short window.

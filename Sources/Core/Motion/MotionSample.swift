@@ -24,5 +24,6 @@ package enum FaceAxis: Sendable {
 package let radiansPerDegree = Double.pi / 180
 
 extension SIMD3<Double> {
-    @inlinable package var length: Double { (x * x + y * y + z * z).squareRoot() }
+    @inlinable package var squaredLength: Double { x * x + y * y + z * z }
+    @inlinable package var length: Double { squaredLength.squareRoot() }
 }

@@ -14,13 +14,14 @@ package struct MotionSurvey {
     package private(set) var samples = 0
     package private(set) var seconds = 0.0
     /// The largest magnitude, in g.
-    package private(set) var peak = 0.0
+    package var peak: Double { squaredPeak.squareRoot() }
     package private(set) var shakes: [Shake] = []
     private(set) var envelope: MotionEnvelope?
     /// The detector's margin over its threshold, as the x of an envelope.
     private(set) var margins: MotionEnvelope?
     private var detector: ShakeDetector
     private var misses = NearMissFinder()
+    private var squaredPeak = 0.0
     private var peakTime = 0.0
     private var pauses = (count: 0, seconds: 0.0)
 
@@ -43,8 +44,8 @@ package struct MotionSurvey {
         }
         samples += 1
         seconds = sample.time
-        if sample.acceleration.length > peak {
-            peak = sample.acceleration.length
+        if sample.acceleration.squaredLength > squaredPeak {
+            squaredPeak = sample.acceleration.squaredLength
             peakTime = sample.time
         }
         envelope?.add(sample)
