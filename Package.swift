@@ -126,6 +126,8 @@ let apps: [Target] = [
         name: "ShakeMatchCLI",
         dependencies: [
             "ShakeMatch", "ShakeMatchWeb", "ShakePictures", "ShakeSignals", "PeerLinksBroker", "PeerLinksBluetooth",
+            // SwiftPM rebuilds a target only for changes in those that it names, and stale code crashes.
+            "ShakeMotion", "ShakeRecordings",
         ],
         path: "Sources/Apps/CLI"),
     unitTests(of: "ShakeMatchCLI", in: "Apps/CLI"),
