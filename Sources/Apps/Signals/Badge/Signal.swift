@@ -12,11 +12,12 @@ package enum Signal: CaseIterable, Sendable {
         }
         let isNewShake = new.isShaking && !old.isShaking
         let isNews = isNewShake || new.phase != old.phase
+        let asksForMore = { (status: Status) in status.instruction == .harder || status.instruction == .faster }
         switch new.phase {
         case .seeking where isNews: self = .shakeSeen
         case .exchanged where old.phase != .exchanged: self = .done
         case .noMatch where isNews, .failed where isNews: self = .failed
-        case _ where new.instruction == .harder && old.instruction != .harder: self = .harder
+        case _ where asksForMore(new) && !asksForMore(old): self = .harder
         default: return nil
         }
     }

@@ -45,8 +45,9 @@ struct BadgeTests {
         #expect(signals(story) == [.shakeSeen, .failed, .failed])
     }
 
-    @Test func harderNeverCutsAnotherSignalShort() {
-        let story = [status(.exchanged), status(.exchanged, nudge: .harder)]
+    @Test(arguments: [Status.Instruction.harder, .faster])
+    func aNudgeNeverCutsAnotherSignalShort(nudge: Status.Instruction) {
+        let story = [status(.exchanged), status(.exchanged, nudge: nudge)]
         #expect(signals(story, apart: 0.5) == [.done])
         #expect(signals(story, apart: 5) == [.done, .harder])
     }
