@@ -16,6 +16,8 @@ from vm import CANNOT_RUN, run_in_vm
 MODULES = "sha512 sha3-256 hmac ctr drbg ecb cmac algif_hash algif_skcipher hci_vhci".split()
 TOOLS = ["btvirt", "btmon", "hcitool"]
 LOGS = ["aiko", "ben", "chen", "log"]
+# What follows the UUID, as an older or a newer btmon prints it.
+SERVICE_DATA = r"(?:EIR field 0x21: \w{32}|Service Data UUID 128.*\n\s+Data\[\d+\]: )(\w+)"
 # The guest's clock doesn't depend on the host's load, so the scripts may sleep.
 PRELUDE = """
 exec >>/out/log 2>&1
@@ -118,8 +120,7 @@ class OnAir:
         elif re.match(r"<.* LE Set (Extended )?Advertising Parameters", packet):
             self.connectable.add("Connectable" in packet)
         elif re.match(r"<.* LE Set (Extended )?Advertising Data", packet):
-            # What follows the UUID.
-            self.service_data += map(bytes.fromhex, re.findall(r"EIR field 0x21: \w{32}(\w+)", packet))
+            self.service_data += map(bytes.fromhex, re.findall(SERVICE_DATA, packet))
         elif re.search(r"LE (Enhanced )?Connection Complete.*\n\s+Status: Success", packet):
             self.connections += 1
 

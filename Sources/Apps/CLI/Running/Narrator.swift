@@ -91,7 +91,7 @@ struct Narrator {
         case .paused: return style("Paused. " + status.detail, .dim)
         case .noMatch: return style("! \(status.headline). ", .bold, .red) + status.detail
         case .matched:
-            guard let progress = status.progress else { return nil }
+            guard let progress = status.progress, demoNames.isEmpty else { return nil }
             let quarters = Int(progress * 4)
             let bar = String(repeating: "███", count: quarters) + String(repeating: "░░░", count: 4 - quarters)
             return style("  \(bar) \(25 * quarters)% has crossed. Stay near.", .dim)

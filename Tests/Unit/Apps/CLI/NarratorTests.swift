@@ -15,6 +15,13 @@ import Testing
         Status(phase: .seeking, prompts: [Prompt(peer: "a", code: "123456", needsAnswer: needsAnswer)])
     }
 
+    @Test(arguments: [[], ["aiko", "ben"]])
+    func aSlowLinkIsToldOfExceptInTheDemo(demoNames: [String]) {
+        var narrator = narrator()
+        narrator.demoNames = demoNames
+        #expect(narrator.lines(for: Status(phase: .matched, progress: 0.5), device: nil).isEmpty != demoNames.isEmpty)
+    }
+
     @Test func inAPipeACodeIsOnePlainLineWithItsCommand() {
         var narrator = narrator()
         let expected = "? Does the other device show 123 456? Answer with `shakematch accept 123456`."
