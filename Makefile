@@ -49,7 +49,7 @@ test-live:
 # The scenes with real browsers as phones that `make test` leaves out.
 test-phones: test-packages build
 	@printf '%s\n' fonts-noto-cjk fonts-noto-core poppler-utils | $(INSTALL_PACKAGES) -
-	$(SCENES) Tests/EndToEnd/phone_scenes.py Tests/EndToEnd/guest_scenes.py
+	$(SCENES) $(foreach name,phone guest form language,Tests/EndToEnd/$(name)_scenes.py)
 
 # The package in a fresh root, and its services under systemd in the virtual machine.
 test-system: test-packages build

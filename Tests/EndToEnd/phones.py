@@ -191,3 +191,18 @@ def iphone_fixture(tmp_path):
 
     with contextlib.ExitStack() as stack:
         yield start
+
+
+@pytest.fixture(name="either", params=["phone", "iphone"])
+def either_fixture(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(name="url")
+def url_fixture(tmp_path):
+    return start_host(tmp_path / "host", "--title", "Maps Expo").wait_for("guests")["url"]
+
+
+def own_card(phone):
+    phone.wait_for("Start")
+    return json.loads(phone.run("localStorage.getItem('shakematch-own-1')"))["profile"]
